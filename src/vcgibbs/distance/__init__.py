@@ -1,0 +1,1 @@
+"""Bounds on the total variation distance to the posterior, and on the mixing time."""

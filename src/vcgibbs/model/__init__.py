@@ -1,0 +1,1 @@
+"""The variance component model: data, prior, conditionals and exact posterior."""

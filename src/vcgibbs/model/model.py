@@ -1,0 +1,54 @@
+"""Data, prior and choice of sampler in the one record that compiled code reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vcgibbs.errors import InputError
+from vcgibbs.model.data import Array, Data
+from vcgibbs.model.prior import Prior, check_proper
+
+SAMPLERS = ("three_block", "two_block")
+# Past this the posterior of σe² is too narrow for double precision.
+MAX_OBSERVATIONS = 10**24
+
+
+class Model(NamedTuple):
+    """Everything is measured from the mean of the group means, in multiples of `unit`."""
+
+    strata: Array  # a row a stratum: count, size, mean, root of the sum of squares
+    groups: float
+    observations: float
+    ss_within: float
+    v2: float
+    prior: Prior
+    two_block: bool  # draw μ with θ integrated out, in place of the paper's μ given θ
+    origin: float
+    unit: float
+
+
+def make_model(data: Data, prior: Prior, sampler: str = "three_block", unit: float = 1.0) -> Model:
+    """Check that the posterior exists, and centre and scale data and prior together."""
+    if sampler not in SAMPLERS:
+        raise InputError(f"unknown sampler {sampler!r}; choose from {', '.join(SAMPLERS)}")
+    if data.observations > MAX_OBSERVATIONS * (1 + 1e-12):
+        raise InputError(f"{data.observations:g} observations are more than the limit of 1e24")
+    check_proper(prior, data.groups, data.observations, data.ss_within)
+    a1, b1, a2, b2, mu0, mu_variance = map(float, prior)
+    square = unit * unit
+    return Model(
+        np.column_stack([data.counts, data.sizes, data.means / unit, np.sqrt(data.ss) / unit]),
+        data.groups,
+        data.observations,
+        float(data.ss_within / square),
+        data.v2 / square,
+        Prior(a1, b1 / square, a2, b2 / square, (mu0 - data.ybar) / unit, mu_variance / square),
+        sampler == "two_block",
+        float(data.ybar),
+        float(unit),
+    )
+
+
+def in_data_units(model: Model, parameters: Array) -> Array:
+    """Convert (σθ², σe², μ), along the last axis, from the model's units to the data's."""
+    return parameters * [model.unit**2, model.unit**2, model.unit] + [0, 0, model.origin]

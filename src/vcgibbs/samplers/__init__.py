@@ -1,0 +1,1 @@
+"""The Gibbs samplers, their starts and their coupling."""

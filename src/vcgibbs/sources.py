@@ -1,0 +1,43 @@
+"""Fingerprints of source code, so that neither Numba nor Snakemake keeps a stale result."""
+
+import ast
+import hashlib
+from functools import cache
+from pathlib import Path
+
+_ROOT = Path(__file__).parent.parent
+
+
+def _path(module: str) -> Path:
+    return _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+
+
+@cache
+def _imports(module: str) -> frozenset[str]:
+    names: set[str] = set()
+    for node in ast.walk(ast.parse(_path(module).read_bytes())):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.update([node.module], (f"{node.module}.{alias.name}" for alias in node.names))
+    # Subpackages' __init__ files hold no code, so plain modules are all that matter.
+    return frozenset(n for n in names if n.startswith("vcgibbs.") and _path(n).is_file())
+
+
+def dependencies(*modules: str) -> list[str]:
+    """These modules, and all of the package's modules that they import, directly or not."""
+    found: set[str] = set()
+    new = set(modules)
+    while new:
+        found |= new
+        new = set().union(*map(_imports, new)) - found
+    return sorted(found)
+
+
+@cache
+def fingerprint(*modules: str) -> str:
+    """A hash that changes when these modules or any of their dependencies is edited."""
+    digest = hashlib.sha256()
+    for name in dependencies(*modules):
+        digest.update(_path(name).read_bytes())
+    return digest.hexdigest()[:16]
