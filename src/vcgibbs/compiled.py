@@ -30,7 +30,7 @@ def jit(function: F) -> F:
     folder = Path(root or user_cache_path("vcgibbs")) / fingerprint(function.__module__)
     numba.config.CACHE_DIR = str(folder)
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     finally:
         numba.config.CACHE_DIR = root
     # Two processes that save different signatures at once can pair one's index with the

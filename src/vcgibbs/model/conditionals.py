@@ -71,17 +71,3 @@ def log_inverse_gamma(shape: float, scale: Real, x: Real) -> Real:
     """
     ratio = scale / (shape * x)
     return shape * (np.log(ratio) - (ratio - 1))
-
-
-@formula
-def log_transition(model: Model, state: tuple[Real, ...], parameters: tuple[Real, ...]) -> Real:
-    """Log density of the next parameters given a state, up to terms that are free of the state."""
-    between, within, mu = parameters
-    shape1, scale1 = between_conditional(model, state[0])
-    shape2, scale2 = within_conditional(model, state[1])
-    mean, variance = mu_conditional(model, between, within, state[2])
-    return (
-        log_inverse_gamma(shape1, scale1, between)
-        + log_inverse_gamma(shape2, scale2, within)
-        - (mu - mean) ** 2 / (2 * variance)
-    )

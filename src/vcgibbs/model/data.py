@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+# Past this the posterior of σe² is too narrow for double precision.
+MAX_OBSERVATIONS = 10**24
+
 
 class Groups(NamedTuple):
     """One size and mean a group. Means are kept as offsets, so leading digits cost no accuracy."""

@@ -60,7 +60,7 @@ def at_ratio(model: Model, x: Array, anchor: float) -> Ratio:
     return Ratio(x, log_weight, scale / shape, mu, information)
 
 
-def log_variances(ratio: Ratio, z: Array) -> tuple[Array, Array]:
+def log_variances(ratio: Ratio, z: Array | float) -> tuple[Array, Array]:
     """log σθ² and log σe² at (x, z)."""
     log_within = np.log(ratio.within) + z
     return ratio.x + log_within, log_within

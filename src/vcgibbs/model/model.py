@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.data import Array, Data
+from vcgibbs.model.data import MAX_OBSERVATIONS, Array, Data
 from vcgibbs.model.prior import Prior, check_proper
 
 SAMPLERS = ("three_block", "two_block")
-# Past this the posterior of σe² is too narrow for double precision.
-MAX_OBSERVATIONS = 10**24
 
 
 class Model(NamedTuple):

@@ -1,0 +1,37 @@
+# make       regenerate every table and figure, and the report
+# make test  lint, types and tests
+# Pass Snakemake arguments in ARGS, as in: make ARGS="scaling --cores 1"
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: all quick test lint lock clean
+
+all: $(READY)
+	$(BIN)/snakemake $(ARGS)
+
+quick: $(READY)
+	$(BIN)/snakemake $(ARGS) --configfile config/quick.yaml
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# Pin the dependencies of pyproject.toml for every platform. Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+		--no-annotate pyproject.toml --output-file requirements.txt
+
+clean:
+	rm -rf .snakemake work quick
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.txt --editable .
+	touch $@

@@ -1,0 +1,29 @@
+# config/README.md explains every key.
+seed: 1995
+outdir: .
+
+grid:
+  K: [10, 100, 1e3, 1e4, 1e6, 1e8, 1e10, 1e12, 1e15, 1e18]
+  J: [2, 3, 5, 10, 30, 100, 1e3, 1e6]
+  replicates: 3
+
+data:
+  source: model # or fixed
+  between_variance: 1 # these three are read if source is model
+  within_variance: 1
+  mu: 0
+  v1: 1 # and these three if it is fixed
+  v2: 1
+  ybar: 0
+
+prior: { a1: 2, b1: 1, a2: 2, b2: 1, mu0: 0, mu_variance: 100 }
+sampler: three_block # or two_block
+starts: [dispersed, data]
+epsilons: [0.25, 0.01]
+
+chains:
+  pairs: 50000
+  pairs_per_job: 250000
+  pilot_pairs: 2000
+  max_iterations: 2000
+  witness: 4000

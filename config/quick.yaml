@@ -1,0 +1,12 @@
+# The same rules on a small grid with few chains. Keys left out keep their values in config.yaml.
+outdir: quick
+
+grid:
+  K: [100, 1e6, 1e18]
+  J: [3, 10, 1e3]
+  replicates: 1
+
+chains:
+  pairs: 10000
+  pilot_pairs: 1000
+  witness: 1000

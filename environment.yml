@@ -1,0 +1,11 @@
+name: vcgibbs
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  # Snakemake is not on conda-forge, and the lock file pins everything else with it.
+  - pip:
+      - -r requirements.txt
+      - -e .

@@ -1,0 +1,3 @@
+cores: all
+# Redo whatever an interrupted run left unfinished.
+rerun-incomplete: true

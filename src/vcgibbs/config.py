@@ -1,0 +1,51 @@
+"""Check the pipeline's config before anything runs."""
+
+import itertools
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from vcgibbs.errors import InputError
+from vcgibbs.model.data import MAX_OBSERVATIONS
+from vcgibbs.model.prior import Prior, check_proper
+
+
+def _typed(value: Any, schema: dict[str, Any]) -> Any:
+    """Give numbers the type that the schema asks for: YAML reads 1e18 as text."""
+    if isinstance(value, dict):
+        known = schema.get("properties", {})
+        return {key: _typed(item, known.get(key, {})) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item, schema.get("items", {})) for item in value]
+    if schema.get("type") == "string" and type(value) is int:
+        return str(value)
+    if schema.get("type") in ("integer", "number"):
+        try:
+            number = Decimal(str(value))
+        except InvalidOperation:
+            return value
+        if number.is_nan():
+            return str(value)
+        whole = abs(number) < 10**30 and number == number.to_integral_value()
+        return int(number) if whole and schema["type"] == "integer" else float(number)
+    return value
+
+
+def checked(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """The config with proper numbers, or an error that names the key at fault."""
+    config = _typed(config, schema)
+    if error := best_match(Draft202012Validator(schema).iter_errors(config)):
+        key = ".".join(part for part in error.absolute_path if isinstance(part, str))
+        raise InputError(f"config{key and ' key ' + key}: {error.message}")
+    for K, J in itertools.product(config["grid"]["K"], config["grid"]["J"]):
+        if K * J > MAX_OBSERVATIONS:
+            raise InputError(
+                f"config keys grid.K and grid.J: K = {K:g} with J = {J:g} is more than 1e24 "
+                "observations, past which double precision cannot resolve the posterior"
+            )
+        check_proper(Prior(**config["prior"]), K, K * J, ss_within=1)
+    if config["prior"]["b1"] == 0 and "collapsed" in config["starts"]:
+        raise InputError("config key starts: with prior.b1 = 0 a collapsed chain never moves")
+    return config

@@ -1,0 +1,58 @@
+"""Files that pass between the pipeline's jobs: tables as CSV, anything else pickled."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# At K = 1e18 data sets differ only in the tenth digit of their summaries.
+FULL_PRECISION = ["v1", "v2", "ybar"]
+# Image formats, with the stamps to leave out so that the same figure is the same bytes.
+IMAGES = {".png": ["Software"], ".pdf": ["CreationDate", "Creator", "Producer"], ".svg": ["Date"]}
+
+
+@contextmanager
+def whole(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary name, and give it the real one only once it is completely written."""
+    partial = Path(path).with_name(f".{Path(path).name}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def save(value: Any, path: str | Path) -> None:
+    """Write anything to .pkl, a table to .csv, a figure to an image, and text to other names."""
+    suffix = Path(path).suffix.lower()
+    with whole(path) as partial:
+        if suffix == ".pkl":
+            partial.write_bytes(pickle.dumps(value))
+        elif suffix in IMAGES:
+            value.savefig(partial, format=suffix[1:], metadata=dict.fromkeys(IMAGES[suffix]))
+        elif suffix == ".csv":
+            exact = {name: value[name].map(repr) for name in FULL_PRECISION if name in value}
+            value.assign(**exact).to_csv(
+                partial, index=False, float_format="%.6g", lineterminator="\n"
+            )
+        else:
+            partial.write_bytes(value.encode())
+
+
+def load(path: str | Path) -> Any:
+    """Read a table, with K and J as exact integers, or a pickle that this pipeline wrote."""
+    if Path(path).suffix == ".pkl":
+        return pickle.loads(Path(path).read_bytes())
+    import pandas as pd  # sampling jobs never need it
+
+    return pd.read_csv(
+        path,
+        converters={"K": int, "J": int, "dataset": str},
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )

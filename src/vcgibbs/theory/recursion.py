@@ -1,0 +1,101 @@
+"""The paper's recursion (*) for a balanced design, its rate, and the distance that it predicts.
+
+A *point* is (r, s, t) = (Q/K, E/(KJ), mean θ − Ȳ), along the last axis of an array.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import erf
+
+from vcgibbs.model.conditionals import effect_conditional
+from vcgibbs.model.data import Array
+from vcgibbs.model.model import Model
+
+
+class Design(NamedTuple):
+    """All that the theory needs of balanced data."""
+
+    K: float
+    J: float
+    v1: float
+    v2: float
+
+    @property
+    def u(self) -> float:
+        """v1 / ((J − 1) v2). The logarithmic law needs it below 1."""
+        return self.v1 / ((self.J - 1) * self.v2)
+
+
+def design_of(model: Model) -> Design:
+    if len(model.strata) > 1:
+        raise ValueError("the paper's theory is for groups of equal size")
+    return Design(model.groups, model.strata[0, 1], model.ss_within / model.observations, model.v2)
+
+
+def as_points(design: Design, states: ArrayLike) -> Array:
+    return np.divide(states, [design.K, design.K * design.J, 1])
+
+
+def as_states(design: Design, points: ArrayLike) -> Array:
+    return np.multiply(points, [design.K, design.K * design.J, 1])
+
+
+def fixed_point(design: Design) -> Array:
+    """(r*, s*, t*). It is a state only if r* > 0, that is, u < 1."""
+    _, J, v1, v2 = design
+    return np.array([v2 - v1 / (J - 1), J * v1 / (J - 1), 0.0])
+
+
+def recurse(design: Design, points: Array) -> Array:
+    """One step of (*) without its error terms."""
+    r, s, t = np.moveaxis(points, -1, 0)
+    w, u, v = effect_conditional(design.J, r, s)
+    spread = design.v2 + t**2
+    return np.stack([w**2 * spread + v, design.v1 + u**2 * spread + v, u * t], axis=-1)
+
+
+def jacobian(design: Design) -> Array:
+    """The derivative of (*) at its fixed point."""
+    u, w, J = design.u, 1 - design.u, design.J
+    return np.array([[u * (1 + w), -(w**2) / J, 0], [-(u**2), (1 - u**2) / J, 0], [0, 0, u]])
+
+
+def rate(design: Design) -> float:
+    """ρ, the factor by which an iteration shrinks the gap to the fixed point; NaN if u ≥ 1."""
+    return float(np.linalg.eigvals(jacobian(design)).real.max()) if design.u < 1 else math.nan
+
+
+def paper_scale(K: float, J: float) -> float:
+    """1 + log K / log J, the order that Theorem 1 proves."""
+    return 1 + math.log(K) / math.log(J)
+
+
+def sharp_scale(design: Design) -> float:
+    """log K / (2 log(1/ρ)), the leading term of the mixing time."""
+    return math.log(design.K) / (-2 * math.log(rate(design)))
+
+
+def separations(design: Design, start: Array, iterations: int, two_block: bool = False) -> Array:
+    """For k = 1, 2, …: posterior standard deviations between the chain's mean and the mode.
+
+    NaN where the normal approximation has no basis: u ≥ 1, or a start at r = 0.
+    """
+    K, J, _, v2 = design
+    if design.u >= 1 or start[0] == 0:
+        return np.full(iterations, np.nan)
+    kept = np.array([1, 1, 0 if two_block else 1])  # the two-block sampler forgets t
+    path = [start * kept]
+    for _ in range(iterations - 1):
+        path.append(recurse(design, path[-1]))
+    r, s, t = np.transpose(path)
+    s_star = fixed_point(design)[1]
+    squares = ((r + s / J) / v2 - 1) ** 2 / 2 + (J - 1) * (s / s_star - 1) ** 2 / 2 + t**2 / v2
+    return np.sqrt(K * squares)
+
+
+def normal_distance(separation: ArrayLike) -> Array:
+    """2Φ(d/2) − 1, the distance between unit normal laws whose means are d apart."""
+    return erf(np.divide(separation, math.sqrt(8)))

@@ -1,0 +1,55 @@
+"""Shared data and statistical comparisons. Each comparison errs with probability 0.001 or less."""
+
+import numpy as np
+from scipy import stats
+
+from vcgibbs.distance.experiment import Experiment
+from vcgibbs.model.data import Groups, balanced, pool
+from vcgibbs.model.model import make_model
+from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.prior import Prior
+from vcgibbs.samplers.starts import start_state
+
+LEVEL = 0.001
+PRIOR = Prior(2, 1, 2, 1, 0, 100)
+BUGS = Prior(0.001, 0.001, 0.001, 0.001, 0, 1e10)
+DYESTUFF = balanced(6, 5, 58830 / 30, 56357.5 / 30, 1527.5)
+UNEQUAL = [1, 2, 2, 3, 3, 3, 7, 7, 7, 7, 7]  # strata of one, two, three and five groups
+
+
+def same_law(first, second):
+    """Do two samples, indexed by draw first, pass a two-sample test in every other position?"""
+    columns = zip(first.reshape(len(first), -1).T, second.reshape(len(second), -1).T, strict=True)
+    p_values = [stats.ks_2samp(a, b, method="asymp").pvalue for a, b in columns]
+    return min(p_values) > LEVEL / len(p_values)
+
+
+def has_mean(draws, mean):
+    """Is each column's average within its sampling error of the given mean?"""
+    z = (draws.mean(axis=0) - mean) / stats.sem(draws, axis=0)
+    return bool(np.all(np.abs(z) < stats.norm.isf(LEVEL / 2 / np.size(z))))
+
+
+def observations(sizes, seed=0):
+    """One array of simulated observations a group."""
+    rng = np.random.default_rng(seed)
+    return [3 + rng.normal() + rng.normal(size=size) for size in sizes]
+
+
+def groups_of(samples):
+    return Groups(
+        [str(i) for i in range(len(samples))],
+        np.array([len(y) for y in samples]),
+        np.array([y.mean() for y in samples]),
+        0.0,
+        sum(len(y) * y.var() for y in samples),
+    )
+
+
+def unequal_data():
+    return pool(groups_of(observations(UNEQUAL)))
+
+
+def experiment(data, start, prior=PRIOR, sampler="three_block"):
+    model = make_model(data, prior, sampler)
+    return Experiment(exact_posterior(model), start_state(model, start), 1994, ("test",))

@@ -1,0 +1,62 @@
+import sys
+from pathlib import Path
+
+import yaml
+
+from vcgibbs.config import checked
+from vcgibbs.errors import InputError
+from vcgibbs.jobs import code
+
+try:
+    schema = yaml.safe_load(Path(workflow.source_path("../schemas/config.schema.yaml")).read_text())
+    config.update(checked(config, schema))
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+OUT = Path(config["outdir"])
+RESULTS, FIGURES, WORK = OUT / "results", OUT / "figures", OUT / "work"
+LOGS = WORK / "logs"
+
+# Snakemake trusts files that it has no record of. Each first rule of a study reads this marker,
+# which is as old as those records, so results that came with a clone are computed again.
+RECORDS = Path(".snakemake/records-began")
+if not RECORDS.exists():
+    RECORDS.parent.mkdir(exist_ok=True)
+    RECORDS.touch()
+
+# Each study adds its summary tables, and its figures with the tables that they read.
+STUDIES = {}
+
+
+def tables(*names):
+    return {name: RESULTS / f"{name}.csv" for name in names}
+
+
+def published(name):
+    study = STUDIES[name]
+    return [
+        *(RESULTS / f"{table}.md" for table in [*study["summaries"], "claims"]),
+        *(FIGURES / f"{figure}.png" for figure in study["figures"]),
+    ]
+
+
+def figure_tables(wildcards):
+    figures = {name: read for study in STUDIES.values() for name, read in study["figures"].items()}
+    return tables(*figures[wildcards.figure])
+
+
+def claims_so_far(wildcards):
+    """The studies asked for now or run before, so that the claims never mix old and new settings."""
+    asked = set(workflow.dag_settings.targets) & set(STUDIES) or set(STUDIES)
+    paths = {name: WORK / f"claims/{name}.csv" for name in STUDIES}
+    return [path for name, path in paths.items() if name in asked or path.exists()]
+
+
+# Other rules inherit from this one. See vcgibbs.jobs for how a function gets its arguments.
+rule call:
+    log:
+        LOGS / "call.log",
+    conda:
+        "../envs/vcgibbs.yaml"
+    script:
+        "../scripts/call.py"

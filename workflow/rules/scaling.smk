@@ -1,0 +1,143 @@
+# One job a stage for each K, and for each shard of the pairs.
+SHARDS = -(-config["chains"]["pairs"] // config["chains"]["pairs_per_job"])
+GRID = {"K": sorted(config["grid"]["K"]), "shard": range(SHARDS)}
+
+STUDIES["scaling"] = {
+    "summaries": ["fits"],
+    "figures": {
+        "headline": ["mixing_times", "fits"],
+        "residuals": ["residuals"],
+        "heat_map": ["mixing_times"],
+        "distance_curves": ["tv_curves"],
+        "cutoff": ["tv_curves", "mixing_times"],
+        "meeting_times": ["meeting_times"],
+        "paper_lower_bound": ["tv_curves"],
+        "witness": ["witness_laws", "witness_rhat"],
+    },
+}
+
+
+wildcard_constraints:
+    K=r"\d+",
+    shard=r"\d+",
+
+
+rule scaling:
+    input:
+        published("scaling"),
+
+
+use rule call as simulate with:
+    input:
+        RECORDS,
+    output:
+        cells=WORK / "cells/{K}.pkl",
+    log:
+        LOGS / "simulate/{K}.log",
+    params:
+        call=code("studies.grid:simulate_cells"),
+        K=lambda wildcards: int(wildcards.K),
+        sizes=sorted(config["grid"]["J"]),
+        replicates=config["grid"]["replicates"],
+        data=config["data"],
+        seed=config["seed"],
+
+
+use rule call as sample with:
+    input:
+        cells=rules.simulate.output.cells,
+    output:
+        cases=WORK / "cases/{K}.pkl",
+    log:
+        LOGS / "sample/{K}.log",
+    params:
+        call=code("studies.sampling:sample"),
+        starts=config["starts"],
+        prior=config["prior"],
+        sampler=config["sampler"],
+        pilot_pairs=config["chains"]["pilot_pairs"],
+        cap=config["chains"]["max_iterations"],
+        epsilon=min(config["epsilons"]),
+        seed=config["seed"],
+
+
+use rule call as couple with:
+    input:
+        cases=rules.sample.output.cases,
+    output:
+        meetings=WORK / "meetings/{K}-{shard}.pkl",
+    log:
+        LOGS / "couple/{K}-{shard}.log",
+    params:
+        call=code("studies.sampling:couple"),
+        pairs=config["chains"]["pairs"],
+        cap=config["chains"]["max_iterations"],
+        shard=lambda wildcards: int(wildcards.shard),
+        shards=SHARDS,
+
+
+use rule call as check_lower_bounds with:
+    input:
+        cases=rules.sample.output.cases,
+    output:
+        tallies=WORK / "tallies/{K}-{shard}.pkl",
+    log:
+        LOGS / "check_lower_bounds/{K}-{shard}.log",
+    params:
+        call=code("studies.sampling:count"),
+        pairs=config["chains"]["pairs"],
+        shard=lambda wildcards: int(wildcards.shard),
+        shards=SHARDS,
+
+
+use rule call as bracket with:
+    input:
+        cases=expand(rules.sample.output.cases, K=GRID["K"]),
+        meetings=expand(rules.couple.output.meetings, **GRID),
+        tallies=expand(rules.check_lower_bounds.output.tallies, **GRID),
+    output:
+        **tables("tv_curves", "mixing_times", "meeting_times"),
+    log:
+        LOGS / "bracket.log",
+    params:
+        call=code("studies.scaling:tables"),
+        epsilons=config["epsilons"],
+        cap=config["chains"]["max_iterations"],
+
+
+use rule call as fit_laws with:
+    input:
+        **tables("mixing_times"),
+    output:
+        **tables("fits", "residuals"),
+    log:
+        LOGS / "fit_laws.log",
+    params:
+        call=code("studies.fits:fit_laws"),
+        seed=config["seed"],
+
+
+use rule call as witness with:
+    input:
+        RECORDS,
+    output:
+        **tables("witness_laws", "witness_rhat"),
+    log:
+        LOGS / "witness.log",
+    params:
+        call=code("studies.witness:compare"),
+        chains=config["chains"]["witness"],
+        prior=config["prior"],
+        sampler=config["sampler"],
+        seed=config["seed"],
+
+
+use rule call as scaling_claims with:
+    input:
+        **tables("mixing_times", "tv_curves", "fits", "witness_laws"),
+    output:
+        claims=WORK / "claims/scaling.csv",
+    log:
+        LOGS / "scaling_claims.log",
+    params:
+        call=code("claims.scaling:claims"),

@@ -1,0 +1,61 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: Settings of the vcgibbs pipeline. config/README.md explains each.
+type: object
+additionalProperties: false
+properties:
+  seed: { type: integer, minimum: 0 }
+  outdir: { type: string, pattern: "^[^{}]+$" }
+  grid:
+    type: object
+    additionalProperties: false
+    properties:
+      K: &sizes
+        type: array
+        minItems: 1
+        maxItems: 200
+        uniqueItems: true
+        items: { type: integer, minimum: 2, maximum: 1000000000000000000000000 }
+      J: *sizes
+      replicates: { type: integer, minimum: 1, maximum: 1000 }
+  data:
+    type: object
+    additionalProperties: false
+    properties:
+      source: { enum: [model, fixed] }
+      between_variance: { type: number, minimum: 0, maximum: 1.0e+30 }
+      within_variance: &positive { type: number, exclusiveMinimum: 0, maximum: 1.0e+30 }
+      mu: &location { type: number, minimum: -1.0e+15, maximum: 1.0e+15 }
+      v1: *positive
+      v2: *positive
+      ybar: *location
+  prior: &prior
+    type: object
+    additionalProperties: false
+    required: [a1, b1, a2, b2, mu0, mu_variance]
+    properties:
+      a1: { type: number }
+      b1: { type: number }
+      a2: { type: number }
+      b2: { type: number }
+      mu0: { type: number }
+      mu_variance: { type: number }
+  sampler: { enum: [three_block, two_block] }
+  starts:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: { enum: [dispersed, data, collapsed] }
+  epsilons:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: { type: number, minimum: 0.0001, exclusiveMaximum: 1 }
+  chains:
+    type: object
+    additionalProperties: false
+    properties:
+      pairs: { type: integer, minimum: 1000, maximum: 1000000000 }
+      pairs_per_job: { type: integer, minimum: 5000 }
+      pilot_pairs: { type: integer, minimum: 200, maximum: 100000 }
+      max_iterations: { type: integer, minimum: 1, maximum: 1000000 }
+      witness: { type: integer, minimum: 100, maximum: 100000 }
