@@ -27,3 +27,9 @@ chains:
   pilot_pairs: 2000
   max_iterations: 2000
   witness: 4000
+
+theorem:
+  v1: 1
+  v2: 1
+  regime_K: [100, 1e3, 1e4, 1e5, 1e6]
+  regime_pairs: 10000

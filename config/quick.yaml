@@ -10,3 +10,7 @@ chains:
   pairs: 10000
   pilot_pairs: 1000
   witness: 1000
+
+theorem:
+  regime_K: [1e3, 1e4]
+  regime_pairs: 2000

@@ -26,13 +26,14 @@ def formula(function: F) -> F:
 def jit(function: F) -> F:
     """Compile a function of this package on first use, and keep the machine code on disk."""
     # Numba watches only the function's own file; name the folder after all that it imports.
-    root = numba.config.CACHE_DIR
+    settings: Any = numba.config
+    root = settings.CACHE_DIR
     folder = Path(root or user_cache_path("vcgibbs")) / fingerprint(function.__module__)
-    numba.config.CACHE_DIR = str(folder)
+    settings.CACHE_DIR = str(folder)
     try:
         compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     finally:
-        numba.config.CACHE_DIR = root
+        settings.CACHE_DIR = root
     # Two processes that save different signatures at once can pair one's index with the
     # other's code.
     compiled.compile = FileLock(folder / f"{function.__name__}.lock")(compiled.compile)

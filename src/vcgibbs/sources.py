@@ -1,4 +1,4 @@
-"""Fingerprints of source code, so that neither Numba nor Snakemake keeps a stale result."""
+"""What a module's source depends on, so that neither Numba nor Snakemake keeps a stale result."""
 
 import ast
 import hashlib
@@ -41,3 +41,13 @@ def fingerprint(*modules: str) -> str:
     for name in dependencies(*modules):
         digest.update(_path(name).read_bytes())
     return digest.hexdigest()[:16]
+
+
+def arguments(function: str) -> list[str]:
+    """The argument names of 'module:function', read without importing it."""
+    module, _, name = function.partition(":")
+    body = ast.parse(_path(module).read_bytes()).body
+    definition = next(
+        node for node in body if isinstance(node, ast.FunctionDef) and node.name == name
+    )
+    return [argument.arg for argument in definition.args.args]

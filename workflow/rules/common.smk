@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import yaml
@@ -6,6 +5,7 @@ import yaml
 from vcgibbs.config import checked
 from vcgibbs.errors import InputError
 from vcgibbs.jobs import code
+from vcgibbs.sources import arguments
 
 try:
     schema = yaml.safe_load(Path(workflow.source_path("../schemas/config.schema.yaml")).read_text())
@@ -16,6 +16,7 @@ except InputError as error:
 OUT = Path(config["outdir"])
 RESULTS, FIGURES, WORK = OUT / "results", OUT / "figures", OUT / "work"
 LOGS = WORK / "logs"
+PRIOR_AND_SEED = {"prior": config["prior"], "seed": config["seed"]}
 
 # Snakemake trusts files that it has no record of. Each first rule of a study reads this marker,
 # which is as old as those records, so results that came with a clone are computed again.
@@ -24,7 +25,7 @@ if not RECORDS.exists():
     RECORDS.parent.mkdir(exist_ok=True)
     RECORDS.touch()
 
-# Each study adds its summary tables, and its figures with the tables that they read.
+# Each study lists its summary tables, and its modules in vcgibbs.plots and vcgibbs.claims.
 STUDIES = {}
 
 
@@ -40,16 +41,18 @@ def published(name):
     ]
 
 
-def figure_tables(wildcards):
-    figures = {name: read for study in STUDIES.values() for name, read in study["figures"].items()}
-    return tables(*figures[wildcards.figure])
+def tables_read_by(function):
+    """Figures and verdicts name the tables that they read in their own arguments."""
+    return tables(*arguments(f"vcgibbs.{function}"))
 
 
 def claims_so_far(wildcards):
     """The studies asked for now or run before, so that the claims never mix old and new settings."""
     asked = set(workflow.dag_settings.targets) & set(STUDIES) or set(STUDIES)
-    paths = {name: WORK / f"claims/{name}.csv" for name in STUDIES}
-    return [path for name, path in paths.items() if name in asked or path.exists()]
+    paths = {
+        WORK / f"claims/{name}.csv": study for study in STUDIES for name in STUDIES[study]["claims"]
+    }
+    return [path for path, study in paths.items() if study in asked or path.exists()]
 
 
 # Other rules inherit from this one. See vcgibbs.jobs for how a function gets its arguments.

@@ -1,6 +1,6 @@
 use rule call as figure with:
     input:
-        unpack(figure_tables),
+        unpack(lambda wildcards: tables_read_by(f"plots.{wildcards.figure}:draw")),
     output:
         png=report(FIGURES / "{figure}.png", caption="../report/{figure}.rst"),
         pdf=FIGURES / "{figure}.pdf",
@@ -20,6 +20,17 @@ use rule call as summary_table with:
         LOGS / "summary_table/{table}.log",
     params:
         call=code("tables:render"),
+
+
+use rule call as verdicts with:
+    input:
+        unpack(lambda wildcards: tables_read_by(f"claims.{wildcards.name}:claims")),
+    output:
+        claims=WORK / "claims/{name}.csv",
+    log:
+        LOGS / "verdicts/{name}.log",
+    params:
+        call=lambda wildcards: code(f"claims.{wildcards.name}:claims"),
 
 
 use rule call as claims with:

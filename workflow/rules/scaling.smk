@@ -4,16 +4,17 @@ GRID = {"K": sorted(config["grid"]["K"]), "shard": range(SHARDS)}
 
 STUDIES["scaling"] = {
     "summaries": ["fits"],
-    "figures": {
-        "headline": ["mixing_times", "fits"],
-        "residuals": ["residuals"],
-        "heat_map": ["mixing_times"],
-        "distance_curves": ["tv_curves"],
-        "cutoff": ["tv_curves", "mixing_times"],
-        "meeting_times": ["meeting_times"],
-        "paper_lower_bound": ["tv_curves"],
-        "witness": ["witness_laws", "witness_rhat"],
-    },
+    "figures": [
+        "headline",
+        "residuals",
+        "heat_map",
+        "distance_curves",
+        "cutoff",
+        "meeting_times",
+        "paper_lower_bound",
+        "witness",
+    ],
+    "claims": ["scaling"],
 }
 
 
@@ -53,12 +54,11 @@ use rule call as sample with:
     params:
         call=code("studies.sampling:sample"),
         starts=config["starts"],
-        prior=config["prior"],
         sampler=config["sampler"],
         pilot_pairs=config["chains"]["pilot_pairs"],
         cap=config["chains"]["max_iterations"],
         epsilon=min(config["epsilons"]),
-        seed=config["seed"],
+        **PRIOR_AND_SEED,
 
 
 use rule call as couple with:
@@ -127,17 +127,5 @@ use rule call as witness with:
     params:
         call=code("studies.witness:compare"),
         chains=config["chains"]["witness"],
-        prior=config["prior"],
         sampler=config["sampler"],
-        seed=config["seed"],
-
-
-use rule call as scaling_claims with:
-    input:
-        **tables("mixing_times", "tv_curves", "fits", "witness_laws"),
-    output:
-        claims=WORK / "claims/scaling.csv",
-    log:
-        LOGS / "scaling_claims.log",
-    params:
-        call=code("claims.scaling:claims"),
+        **PRIOR_AND_SEED,

@@ -59,3 +59,15 @@ properties:
       pilot_pairs: { type: integer, minimum: 200, maximum: 100000 }
       max_iterations: { type: integer, minimum: 1, maximum: 1000000 }
       witness: { type: integer, minimum: 100, maximum: 100000 }
+  theorem:
+    type: object
+    additionalProperties: false
+    properties:
+      v1: &standardised { type: number, minimum: 0.001, maximum: 1000 }
+      v2: *standardised
+      regime_K:
+        type: array
+        minItems: 2
+        uniqueItems: true
+        items: { type: integer, minimum: 2, maximum: 1000000000 }
+      regime_pairs: { type: integer, minimum: 1000, maximum: 10000000 }

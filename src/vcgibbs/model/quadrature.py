@@ -54,13 +54,15 @@ def _log_integral(values: Array, weights: Array) -> Array:
     return logsumexp(parts, axis=0)
 
 
+def log_normaliser(grid: Nodes) -> float:
+    """The log integral of the density."""
+    return float(_log_integral(_log_integral(grid.log_density, grid.z_weights), grid.x_weights))
+
+
 def expectation(grid: Nodes, log_function: Array) -> float:
     """The posterior mean of a positive function, given its logarithm at the nodes."""
-    above, below = (
-        _log_integral(_log_integral(values, grid.z_weights), grid.x_weights)
-        for values in (grid.log_density + log_function, grid.log_density)
-    )
-    return float(np.exp(above - below))
+    weighted = grid._replace(log_density=grid.log_density + log_function)
+    return float(np.exp(log_normaliser(weighted) - log_normaliser(grid)))
 
 
 def weighted_variances(grid: Nodes, negligible: float = 1e-14) -> tuple[Array, Array, Array]:

@@ -102,9 +102,9 @@ def legend_beside(figure: Figure, axes: Axes, title: str | None = None) -> None:
     figure.legend(*axes.get_legend_handles_labels(), title=title, loc="outside right center")
 
 
-def plain_log_ticks(axes: Axes) -> None:
+def plain_log_ticks(axes: Axes, which: str = "xy") -> None:
     """Label log axes that span few decades 1, 2, 5, 10 and so on."""
-    for axis in axes.xaxis, axes.yaxis:
+    for axis in (getattr(axes, f"{name}axis") for name in which):
         if axis.get_scale() == "log":
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter("{x:g}")

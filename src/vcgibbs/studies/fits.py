@@ -29,7 +29,7 @@ def fit_line(x: Array, y: Array, cluster: Array, rng: np.random.Generator) -> di
     centred = x - mean_x[:, None]
     spread = (weights * centred**2).sum(axis=1)
     slope = (weights * centred * y).sum(axis=1) / np.where(spread > 1e-12, spread, np.nan)
-    fit = {}
+    fit: dict[str, float] = {}
     for name, values in {"slope": slope, "intercept": mean_y - slope * mean_x}.items():
         low, high = np.nanquantile(values[1:], [0.025, 0.975])
         fit |= {name: values[0], f"{name}_low": low, f"{name}_high": high}

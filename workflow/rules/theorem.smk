@@ -1,0 +1,133 @@
+STUDIES["theorem"] = {
+    "summaries": ["theorem_summary", "exponents"],
+    "figures": [
+        "theorem_bound",
+        "finite_bounds",
+        "coin_flip",
+        "lemma_constants",
+        "flow",
+        "escape",
+        "return_times",
+        "distant_means",
+        "regimes",
+        "sensitivity",
+    ],
+    "claims": ["lemmas", "theorem"],
+}
+
+
+rule theorem:
+    input:
+        published("theorem"),
+
+
+use rule call as theorem_cells with:
+    input:
+        RECORDS,
+    output:
+        cells=WORK / "theorem/{K}.pkl",
+    log:
+        LOGS / "theorem_cells/{K}.log",
+    params:
+        call=code("studies.theorem:constants"),
+        K=lambda wildcards: int(wildcards.K),
+        sizes=sorted(config["grid"]["J"]),
+        v1=config["theorem"]["v1"],
+        v2=config["theorem"]["v2"],
+        **PRIOR_AND_SEED,
+
+
+use rule call as theorem_constants with:
+    input:
+        batches=expand(rules.theorem_cells.output.cells, K=GRID["K"]),
+    output:
+        **tables("theorem_constants", "theorem_curves"),
+    log:
+        LOGS / "theorem_constants.log",
+    params:
+        call=code("studies.theorem:tables"),
+
+
+use rule call as uniform_constants with:
+    input:
+        **tables("theorem_constants"),
+    output:
+        **tables("escape_fits", "theorem_summary"),
+    log:
+        LOGS / "uniform_constants.log",
+    params:
+        call=code("studies.uniform:summarise"),
+
+
+use rule call as lemmas with:
+    input:
+        RECORDS,
+    output:
+        **tables("finite_bounds", "coin_flip"),
+    log:
+        LOGS / "lemmas.log",
+    params:
+        call=code("studies.lemmas:tables"),
+        **PRIOR_AND_SEED,
+
+
+use rule call as dynamics with:
+    input:
+        RECORDS,
+    output:
+        **tables("recursion_check", "flow"),
+    log:
+        LOGS / "dynamics.log",
+    params:
+        call=code("studies.dynamics:tables"),
+        **PRIOR_AND_SEED,
+
+
+use rule call as returns with:
+    input:
+        RECORDS,
+    output:
+        **tables("return_times", "escapes"),
+    log:
+        LOGS / "returns.log",
+    params:
+        call=code("studies.returns:tables"),
+        **PRIOR_AND_SEED,
+
+
+use rule call as slow_cases with:
+    input:
+        RECORDS,
+    output:
+        cases=WORK / "regimes/{K}.pkl",
+    log:
+        LOGS / "slow_cases/{K}.log",
+    params:
+        call=code("studies.regimes:slow_cases"),
+        K=lambda wildcards: int(wildcards.K),
+        pairs=config["theorem"]["regime_pairs"],
+        **PRIOR_AND_SEED,
+
+
+use rule call as regimes with:
+    input:
+        batches=expand(rules.slow_cases.output.cases, K=sorted(config["theorem"]["regime_K"])),
+    output:
+        **tables("regimes", "exponents"),
+    log:
+        LOGS / "regimes.log",
+    params:
+        call=code("studies.regimes:tables"),
+
+
+use rule call as sensitivity with:
+    input:
+        RECORDS,
+    output:
+        **tables("sensitivity"),
+    log:
+        LOGS / "sensitivity.log",
+    params:
+        call=code("studies.regimes:sensitivity"),
+        pairs=config["theorem"]["regime_pairs"],
+        **PRIOR_AND_SEED,
