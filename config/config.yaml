@@ -33,3 +33,30 @@ theorem:
   v2: 1
   regime_K: [100, 1e3, 1e4, 1e5, 1e6]
   regime_pairs: 10000
+
+# Add your own under a new name; config/README.md has the keys and the credits for these.
+datasets:
+  dyestuff:
+    file: config/data/dyestuff.csv
+    group: batch
+    response: yield
+    priors:
+      BUGS: &bugs { a1: 0.001, b1: 0.001, a2: 0.001, b2: 0.001, mu0: 0, mu_variance: 1e10 }
+      Cowles-Rosenthal: { a1: 0.5, b1: 1, a2: 0, b2: 0, mu0: 0, mu_variance: 1e12 }
+    cowles_rosenthal_prior: Cowles-Rosenthal
+  dyestuff2:
+    file: config/data/dyestuff2.csv
+    group: batch
+    response: yield
+    priors:
+      BUGS: *bugs
+  styrene:
+    sizes: [3]
+    means: [3.302, 4.587, 5.052, 5.089, 4.498, 5.186, 4.915, 4.876, 5.262, 5.009, 5.602, 4.336, 4.813]
+    ss_within: 14.7108
+  jones_hobert:
+    sizes: [10]
+    means: [-0.80247, -1.0014, -0.69090, -1.1413, -1.0125]
+    ss_within: 32.990
+    priors:
+      Jones-Hobert: { a1: 2.5, b1: 1, a2: 1, b2: 1, mu0: -0.929714, mu_variance: 1 }

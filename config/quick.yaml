@@ -14,3 +14,8 @@ chains:
 theorem:
   regime_K: [1e3, 1e4]
   regime_pairs: 2000
+
+datasets:
+  dyestuff: null
+  dyestuff2: null
+  jones_hobert: null

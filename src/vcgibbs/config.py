@@ -15,12 +15,14 @@ from vcgibbs.model.prior import Prior, check_proper
 def _typed(value: Any, schema: dict[str, Any]) -> Any:
     """Give numbers the type that the schema asks for: YAML reads 1e18 as text."""
     if isinstance(value, dict):
-        known = schema.get("properties", {})
-        return {key: _typed(item, known.get(key, {})) for key, item in value.items()}
+        known, other = schema.get("properties", {}), schema.get("additionalProperties") or {}
+        return {str(key): _typed(item, known.get(key, other)) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item, schema.get("items", {})) for item in value]
     if schema.get("type") == "string" and type(value) is int:
         return str(value)
+    if schema.get("type") == "boolean":  # as --config gives it
+        return {"true": True, "false": False}.get(str(value).lower(), value)
     if schema.get("type") in ("integer", "number"):
         try:
             number = Decimal(str(value))
@@ -48,4 +50,6 @@ def checked(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
         check_proper(Prior(**config["prior"]), K, K * J, ss_within=1)
     if config["prior"]["b1"] == 0 and "collapsed" in config["starts"]:
         raise InputError("config key starts: with prior.b1 = 0 a collapsed chain never moves")
+    if not any(config["datasets"].values()):
+        raise InputError("config key datasets: keep at least one")
     return config

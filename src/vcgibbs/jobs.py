@@ -1,5 +1,6 @@
 """How a pipeline rule calls the library: inputs and params in by name, outputs out by name."""
 
+import hashlib
 import json
 import resource
 import sys
@@ -20,15 +21,24 @@ def code(function: str) -> str:
     return f"{name}@{fingerprint(name.partition(':')[0], __name__)}"
 
 
+def checksum(path: str | None) -> str | None:
+    """Of a file's content, for a rule's `watch` parameter."""
+    if path is None or not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def run(
     inputs: Mapping[str, Any], params: Mapping[str, Any], outputs: Mapping[str, str], log: str
 ) -> None:
     """Call params['call']. For several outputs it returns a dictionary of them, or a figure.
 
-    A list of inputs arrives as an iterator, so that only one is in memory at a time.
+    A list of inputs arrives as an iterator, so that only one is in memory at a time. Unnamed
+    inputs and params['watch'] are not passed: they are there to rerun the rule when they change.
     """
     started = time.perf_counter()
-    arguments = dict(params)
+    arguments = {name: value for name, value in params.items() if name != "watch"}
     function = resolve_name(arguments.pop("call").partition("@")[0])
     for name, paths in inputs.items():
         arguments[name] = load(paths) if isinstance(paths, str) else map(load, paths)

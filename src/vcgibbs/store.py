@@ -51,7 +51,7 @@ def load(path: str | Path) -> Any:
 
     return pd.read_csv(
         path,
-        converters={"K": int, "J": int, "dataset": str},
+        converters={"K": int, "J": int, "dataset": str, "prior": str},
         keep_default_na=False,
         na_values=[""],
         float_precision="round_trip",

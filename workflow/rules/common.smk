@@ -4,7 +4,7 @@ import yaml
 
 from vcgibbs.config import checked
 from vcgibbs.errors import InputError
-from vcgibbs.jobs import code
+from vcgibbs.jobs import checksum, code
 from vcgibbs.sources import arguments
 
 try:

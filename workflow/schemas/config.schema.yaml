@@ -71,3 +71,25 @@ properties:
         uniqueItems: true
         items: { type: integer, minimum: 2, maximum: 1000000000 }
       regime_pairs: { type: integer, minimum: 1000, maximum: 10000000 }
+  datasets:
+    type: object
+    # Names become file names and the first cells of table rows.
+    propertyNames: &names { pattern: "^\\w[\\w .-]{0,60}$" }
+    additionalProperties:
+      type: [object, "null"]
+      additionalProperties: false
+      properties:
+        file: { type: string, pattern: "^[^{}]+$" }
+        group: { type: string }
+        response: { type: string }
+        wide: { type: boolean }
+        columns: { type: array, items: { type: string } }
+        sheet: { type: string }
+        decimal: { enum: [".", ","] }
+        delimiter: { type: string }
+        encoding: { type: string }
+        sizes: { type: array, items: { type: integer } }
+        means: { type: array, items: { type: number } }
+        ss_within: { type: number }
+        priors: { type: object, propertyNames: *names, additionalProperties: *prior }
+        cowles_rosenthal_prior: { type: string }

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from vcgibbs.distance.confidence import upper_limit
 from vcgibbs.distance.experiment import Experiment
 from vcgibbs.distance.lower import Tally, lower_bounds, lower_time, tally_sets
 from vcgibbs.distance.pilot import Pilot, run_pilot
-from vcgibbs.distance.upper import Meetings, meeting_times, upper_time
+from vcgibbs.distance.upper import Meetings, meeting_times, unmet, upper_time
+from vcgibbs.model.data import Array
 
 ALPHA = 0.01  # the chance that a bracket misses, split evenly between its ends
 
@@ -40,10 +42,15 @@ def gather(
     return Evidence(pilot, meetings, tally_sets(experiment, pilot, pairs), cap)
 
 
+def distance_bounds(evidence: Evidence, alpha: float = ALPHA) -> tuple[Array, Array]:
+    """At the pilot's checkpoints: the lower bound from each set, and the upper bound."""
+    pairs, apart = evidence.meetings.total(), unmet(evidence.meetings, evidence.pilot.iterations)
+    return lower_bounds(evidence.tally, pairs, alpha / 2), upper_limit(apart, pairs, alpha / 2)
+
+
 def bracket(evidence: Evidence, epsilon: float, alpha: float = ALPHA) -> Bracket:
     """A bracket that holds with probability at least 1 − alpha."""
-    bounds = lower_bounds(evidence.tally, evidence.meetings.total(), alpha / 2)
     return Bracket(
-        lower_time(evidence.pilot.iterations, bounds, epsilon),
+        lower_time(evidence.pilot.iterations, distance_bounds(evidence, alpha)[0], epsilon),
         upper_time(evidence.meetings, evidence.cap, epsilon, alpha / 2),
     )

@@ -19,6 +19,6 @@ def worst_rhat(parameters: Array, k: int) -> Array:
     return array_stats.rhat(runs, chain_axis=1, draw_axis=2).max(axis=1)
 
 
-def run_lengths(longest: int) -> list[int]:
+def run_lengths(longest: int, count: int = 20) -> list[int]:
     """Run lengths at which to look, from the shortest that R-hat accepts."""
-    return np.unique(np.geomspace(8, longest, 20).round().astype(int)).tolist()
+    return np.unique(np.geomspace(8, longest, count).round().astype(int)).tolist()

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcgibbs.distance.bracket import ALPHA, Evidence, bracket
-from vcgibbs.distance.confidence import upper_limit
-from vcgibbs.distance.lower import lower_bounds
+from vcgibbs.distance.bracket import Evidence, bracket, distance_bounds
 from vcgibbs.distance.upper import unmet
 from vcgibbs.model.data import Array
 from vcgibbs.studies.sampling import Case
@@ -30,7 +28,7 @@ def _names(case: Case) -> dict[str, Any]:
 
 def _curve(case: Case, evidence: Evidence, separations: Array) -> pd.DataFrame:
     k, pairs, data = np.array(case.pilot.iterations), evidence.meetings.total(), case.cell.data
-    bounds = lower_bounds(evidence.tally, pairs, ALPHA / 2)
+    bounds, upper = distance_bounds(evidence)
     given_unmet = np.full((len(k), 2), np.nan)
     given_unmet[: len(case.separation)] = case.separation
     estimate, error = given_unmet.T * unmet(evidence.meetings, k - 1) / pairs
@@ -42,7 +40,7 @@ def _curve(case: Case, evidence: Evidence, separations: Array) -> pd.DataFrame:
             "k": k,
             "lower": bounds.max(axis=1),
             "estimate": estimate,
-            "upper": upper_limit(unmet(evidence.meetings, k), pairs, ALPHA / 2),
+            "upper": upper,
             "predicted": recursion.normal_distance(separations[k - 1]),
             "estimate_se": error,
             "separation": separations[k - 1],

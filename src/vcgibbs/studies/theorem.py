@@ -15,18 +15,14 @@ from vcgibbs.model.model import Model, make_model
 from vcgibbs.model.posterior import Posterior, exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.streams import stream
-from vcgibbs.theory import bounds, recursion
-from vcgibbs.theory.escape import large_set_faces, log_escape, log_posterior_outside
-from vcgibbs.theory.minorization import Bound, lemma3
+from vcgibbs.theory import recursion
+from vcgibbs.theory.assembly import TINY, assemble
+from vcgibbs.theory.minorization import Bound
 from vcgibbs.theory.overlap import lemma4_factors, lemma4_shares
 from vcgibbs.theory.sets import small_set
 
 EPSILON = 0.01
 PAIRS, PILOT_PAIRS, CAP = 10_000, 1000, 2000
-LONGEST_HORIZON = 400
-NEIGHBOURHOODS = (7.0, 12.0)  # with few groups the tails are heavy, and the first is left too often
-# a and b are written as no less than this; their logarithms have the true size.
-TINY = 1e-300
 BOUNDS = ("paper", "tuned_blocks", "tuned")
 COLUMNS = [
     *("K", "J", "v1", "v2", "k_star", "eps1", "eps2", "a", "b"),
@@ -78,26 +74,8 @@ def _cell(K: int, J: int, v1: float, v2: float, prior: Prior, seed: int) -> tupl
     if design.u >= 1:
         return row | {"status": "r* <= 0: the sets are not about any state"}, []
     posterior = exact_posterior(make_model(balanced(K, J, v1, v2), prior))
-    model, frame = posterior.model, bounds.posterior_frame(posterior, rng)
-    log_a = log_posterior_outside(posterior, large_set_faces(design), rng)
-    log_b = log_escape(model, rng)
-    a, b = max(math.exp(log_a), TINY), max(math.exp(log_b), TINY)
-    settling = recursion.sharp_scale(design) - 6 / math.log(recursion.rate(design))
-    horizon = min(LONGEST_HORIZON, math.ceil(settling) + 12)
-    starts = bounds.slowest_starts(model, frame, horizon, rng)
-    own = bounds.paper_minorization(model, starts, horizon, rng)
-    found = {
-        "paper": lemma3(*own, a, b),
-        "tuned_blocks": lemma3(
-            *bounds.tuned_minorization(model, frame, starts, horizon, rng), a, b
-        ),
-    }
-    choices = [found["tuned_blocks"]]
-    for width in NEIGHBOURHOODS:
-        choices.append(bounds.warmed_up_bound(posterior, frame, width, starts, horizon, rng))
-        if choices[-1].floor() < EPSILON:
-            break
-    tuned = found["tuned"] = min(choices, key=lambda x: x.iterations(EPSILON) or math.inf)
+    own, log_a, log_b, starts, found = assemble(posterior, EPSILON, rng)
+    tuned = found["tuned"]
     row |= {f"iterations_{name}": bound.iterations(EPSILON) for name, bound in found.items()}
     status = "reaches epsilon" if row["iterations_paper"] else "never reaches epsilon"
     row |= {
@@ -105,8 +83,8 @@ def _cell(K: int, J: int, v1: float, v2: float, prior: Prior, seed: int) -> tupl
         "k_star": own.k0,
         "eps1": own.eps1,
         "eps2": own.eps2,
-        "a": a,
-        "b": b,
+        "a": found["paper"].a,
+        "b": max(math.exp(log_b), TINY),
         "log10_a": log_a / math.log(10),
         "log10_b": log_b / math.log(10),
         "B": -math.log1p(-own.eps1 * own.eps2) * row["paper_scale"] / (own.k0 + 1),
@@ -115,7 +93,7 @@ def _cell(K: int, J: int, v1: float, v2: float, prior: Prior, seed: int) -> tupl
         "tuned_block": tuned.block,
         "tuned_overlap": tuned.overlap,
     }
-    row |= _lemma4(model, rng) | _measured(posterior, starts[0], seed, "theorem", K, J)
+    row |= _lemma4(posterior.model, rng) | _measured(posterior, starts[0], seed, "theorem", K, J)
     return row, _curves(K, J, found)
 
 

@@ -125,5 +125,9 @@ def log_escape(model: Model, rng: np.random.Generator) -> float:
     for face in large_set_faces(design):
         cube, move = np.split(find_peak(partial(joint, face), [(0, 1)] * 3 + MOVES, rng), 2)
         integrand = partial(_one_step, model, face, point_in_large_set(design, cube))
-        parts.append(log_integral(integrand, move, rng))
+        found = [log_integral(integrand, move, rng)]
+        if found[0] > -30:  # with few groups the highest peak need not have the most mass
+            corners = point_in_large_set(design, np.array([[0, 0, 1], [0, 1, 1], [0, 0, 0.5]]))
+            found += [log_escape_from(model, face, corner, rng) for corner in corners]
+        parts.append(max(found))
     return min(0.0, float(logsumexp(parts)))

@@ -1,0 +1,66 @@
+"""Measure several experiments at once, with as many pairs as a few seconds allow."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+from tqdm import tqdm
+
+from vcgibbs.distance.bracket import Evidence, pilot_floor
+from vcgibbs.distance.experiment import Experiment
+from vcgibbs.distance.lower import tally_sets
+from vcgibbs.distance.pilot import run_pilot
+from vcgibbs.distance.upper import meeting_times
+from vcgibbs.model.model import Model
+
+PILOT_PAIRS = 1000
+# Work is counted in updates of one stratum, never in seconds, so that results do not depend on
+# the machine. A pair's iteration costs as much again as eight more strata.
+OVERHEAD, USUAL_WORK, MOST_WORK = 8, 3e7, 1e8
+
+
+def pairs_for(model: Model, mean_time: float, epsilon: float) -> int:
+    """Enough that 20 to 600 pairs are still apart when the distance is near epsilon."""
+    cost, unit = (len(model.strata) + OVERHEAD) * (mean_time + 3), 1 / min(epsilon, 0.01)
+    wanted = min(max(USUAL_WORK / cost, 100 * unit), MOST_WORK / cost, 600 * unit)
+    share = 1 / 3 if model.two_block else 1  # that sampler is only there for comparison
+    return int(max(share * wanted, 20 * unit))
+
+
+def _measure(
+    experiment: Experiment, epsilon: float, cap: int, advance: Callable[[float], None]
+) -> Evidence:
+    pilot = run_pilot(
+        experiment, PILOT_PAIRS, cap, pilot_floor(epsilon), lambda k: advance(0.2 * k / cap)
+    )
+    advance(0.2 * (1 - pilot.iterations[-1] / cap))
+    pairs = pairs_for(experiment.posterior.model, pilot.mean_time, epsilon)
+
+    def tick(done: int) -> None:
+        advance(0.4 * done / pairs)
+
+    meetings = meeting_times(experiment, pairs, cap, tick=tick)
+    return Evidence(pilot, meetings, tally_sets(experiment, pilot, pairs, tick=tick), cap)
+
+
+def measure_all(
+    experiments: Sequence[Experiment], epsilon: float, cap: int, progress: bool
+) -> list[Evidence]:
+    """The compiled loops release the interpreter's lock, so threads share the work."""
+    layout = "running chains: {percentage:3.0f}%|{bar}| {elapsed}"
+    bar = tqdm(
+        total=len(experiments) + 1e-6, bar_format=layout, delay=3, leave=False, disable=not progress
+    )
+    stopped = Event()
+
+    def advance(share: float) -> None:
+        if stopped.is_set():  # after Ctrl-C, or an error in another thread
+            raise KeyboardInterrupt
+        bar.update(share)
+
+    with bar, ThreadPoolExecutor(os.cpu_count()) as pool:
+        try:
+            return list(pool.map(lambda each: _measure(each, epsilon, cap, advance), experiments))
+        finally:
+            stopped.set()

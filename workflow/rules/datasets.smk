@@ -1,0 +1,40 @@
+DATASETS = {name: dataset for name, dataset in config["datasets"].items() if dataset}
+
+STUDIES["datasets"] = {
+    "summaries": ["datasets"],
+    "figures": ["datasets"],
+    "claims": ["datasets"],
+}
+
+
+rule datasets:
+    input:
+        published("datasets"),
+
+
+use rule call as dataset with:
+    input:
+        RECORDS,
+        lambda wildcards: DATASETS[wildcards.name].get("file", []),
+    output:
+        rows=WORK / "datasets/{name}.pkl",
+    log:
+        LOGS / "dataset/{name}.log",
+    params:
+        call=code("studies.datasets:analyse"),
+        name="{name}",
+        dataset=lambda wildcards: DATASETS[wildcards.name],
+        # A file swapped for an older one has a new content but no newer date.
+        watch=lambda wildcards: checksum(DATASETS[wildcards.name].get("file")),
+        seed=config["seed"],
+
+
+use rule call as dataset_tables with:
+    input:
+        datasets=expand(rules.dataset.output.rows, name=DATASETS),
+    output:
+        **tables("datasets", "dataset_starts"),
+    log:
+        LOGS / "dataset_tables.log",
+    params:
+        call=code("studies.datasets:tables"),
