@@ -1,17 +1,29 @@
 # make       regenerate every table and figure, and the report
+# make quick the same rules on a small grid, into quick/
+# make check make, then compare the tables with the committed ones
 # make test  lint, types and tests
 # Pass Snakemake arguments in ARGS, as in: make ARGS="scaling --cores 1"
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: all quick test lint lock clean
+.PHONY: all quick check benchmarks test lint lock clean
 
 all: $(READY)
 	$(BIN)/snakemake $(ARGS)
 
 quick: $(READY)
 	$(BIN)/snakemake $(ARGS) --configfile config/quick.yaml
+
+# For another seed or platform: make check COMPARE=--monte-carlo
+check: all
+	rm -rf work/committed && mkdir -p work/committed
+	git archive HEAD:results | tar -x -C work/committed
+	$(BIN)/vcgibbs compare results work/committed $(COMPARE)
+
+# Needs JAGS on the PATH.
+benchmarks: $(READY)
+	$(BIN)/python -m benchmarks.run
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -34,6 +34,10 @@ theorem:
   regime_K: [100, 1e3, 1e4, 1e5, 1e6]
   regime_pairs: 10000
 
+clt:
+  runs: 2000
+  cases: [K6_J5_drift, K20_J3, K100_J10, K1e12_J5, Dyestuff, Dyestuff_BUGS, K4_J10, K2_J10]
+
 # Add your own under a new name; config/README.md has the keys and the credits for these.
 datasets:
   dyestuff:

@@ -15,6 +15,10 @@ theorem:
   regime_K: [1e3, 1e4]
   regime_pairs: 2000
 
+clt:
+  runs: 200
+  cases: [K100_J10, K2_J10]
+
 datasets:
   dyestuff: null
   dyestuff2: null

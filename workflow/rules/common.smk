@@ -1,3 +1,4 @@
+from importlib.resources import files
 from pathlib import Path
 
 import yaml
@@ -5,6 +6,7 @@ import yaml
 from vcgibbs.config import checked
 from vcgibbs.errors import InputError
 from vcgibbs.jobs import checksum, code
+from vcgibbs.review.provenance import commit
 from vcgibbs.sources import arguments
 
 try:
@@ -39,6 +41,10 @@ def published(name):
         *(RESULTS / f"{table}.md" for table in [*study["summaries"], "claims"]),
         *(FIGURES / f"{figure}.png" for figure in study["figures"]),
     ]
+
+
+def study_of(figure):
+    return next(study["title"] for study in STUDIES.values() if figure in study["figures"])
 
 
 def tables_read_by(function):

@@ -1,6 +1,7 @@
 DATASETS = {name: dataset for name, dataset in config["datasets"].items() if dataset}
 
 STUDIES["datasets"] = {
+    "title": "Real data",
     "summaries": ["datasets"],
     "figures": ["datasets"],
     "claims": ["datasets"],

@@ -1,8 +1,20 @@
+CAPTIONS = {
+    name: Path(workflow.source_path(f"../report/{name}.rst")).read_text("utf-8")
+    for key, study in STUDIES.items()
+    for name in [f"study_{key}", *study["figures"]]
+}
+
+
 use rule call as figure with:
     input:
         unpack(lambda wildcards: tables_read_by(f"plots.{wildcards.figure}:draw")),
     output:
-        png=report(FIGURES / "{figure}.png", caption="../report/{figure}.rst"),
+        png=report(
+            FIGURES / "{figure}.png",
+            caption="../report/{figure}.rst",
+            category=lambda wildcards: study_of(wildcards.figure),
+            labels={"figure": "{figure}"},
+        ),
         pdf=FIGURES / "{figure}.pdf",
     log:
         LOGS / "figure/{figure}.log",
@@ -14,7 +26,12 @@ use rule call as summary_table with:
     input:
         table=RESULTS / "{table}.csv",
     output:
-        markdown=RESULTS / "{table}.md",
+        markdown=report(
+            RESULTS / "{table}.md",
+            caption="../report/table.rst",
+            category="Claims and tables",
+            labels={"table": "{table}"},
+        ),
         latex=RESULTS / "{table}.tex",
     log:
         LOGS / "summary_table/{table}.log",
@@ -42,3 +59,20 @@ use rule call as claims with:
         LOGS / "claims.log",
     params:
         call=code("claims.verdict:combine"),
+
+
+use rule call as report_page with:
+    input:
+        [published(study) for study in STUDIES],
+    output:
+        page=OUT / "report.html",
+    log:
+        LOGS / "report_page.log",
+    params:
+        call=code("review.report:page"),
+        outdir=config["outdir"],
+        studies=STUDIES,
+        # Functions, so that Snakemake does not read braces in the text as wildcards.
+        captions=lambda wildcards: CAPTIONS,
+        settings=lambda wildcards: dict(config),
+        watch=[commit(), checksum(files("vcgibbs.review") / "report.html")],

@@ -3,6 +3,7 @@ SHARDS = -(-config["chains"]["pairs"] // config["chains"]["pairs_per_job"])
 GRID = {"K": sorted(config["grid"]["K"]), "shard": range(SHARDS)}
 
 STUDIES["scaling"] = {
+    "title": "Mixing over the grid",
     "summaries": ["fits"],
     "figures": [
         "headline",
@@ -52,13 +53,13 @@ use rule call as sample with:
     log:
         LOGS / "sample/{K}.log",
     params:
+        **PRIOR_AND_SEED,
         call=code("studies.sampling:sample"),
         starts=config["starts"],
         sampler=config["sampler"],
         pilot_pairs=config["chains"]["pilot_pairs"],
         cap=config["chains"]["max_iterations"],
         epsilon=min(config["epsilons"]),
-        **PRIOR_AND_SEED,
 
 
 use rule call as couple with:
@@ -125,7 +126,7 @@ use rule call as witness with:
     log:
         LOGS / "witness.log",
     params:
+        **PRIOR_AND_SEED,
         call=code("studies.witness:compare"),
         chains=config["chains"]["witness"],
         sampler=config["sampler"],
-        **PRIOR_AND_SEED,

@@ -1,4 +1,5 @@
 STUDIES["theorem"] = {
+    "title": "The theorem in numbers",
     "summaries": ["theorem_summary", "exponents"],
     "figures": [
         "theorem_bound",
@@ -29,12 +30,12 @@ use rule call as theorem_cells with:
     log:
         LOGS / "theorem_cells/{K}.log",
     params:
+        **PRIOR_AND_SEED,
         call=code("studies.theorem:constants"),
         K=lambda wildcards: int(wildcards.K),
         sizes=sorted(config["grid"]["J"]),
         v1=config["theorem"]["v1"],
         v2=config["theorem"]["v2"],
-        **PRIOR_AND_SEED,
 
 
 use rule call as theorem_constants with:
@@ -67,8 +68,8 @@ use rule call as lemmas with:
     log:
         LOGS / "lemmas.log",
     params:
-        call=code("studies.lemmas:tables"),
         **PRIOR_AND_SEED,
+        call=code("studies.lemmas:tables"),
 
 
 use rule call as dynamics with:
@@ -79,8 +80,8 @@ use rule call as dynamics with:
     log:
         LOGS / "dynamics.log",
     params:
-        call=code("studies.dynamics:tables"),
         **PRIOR_AND_SEED,
+        call=code("studies.dynamics:tables"),
 
 
 use rule call as returns with:
@@ -91,8 +92,8 @@ use rule call as returns with:
     log:
         LOGS / "returns.log",
     params:
-        call=code("studies.returns:tables"),
         **PRIOR_AND_SEED,
+        call=code("studies.returns:tables"),
 
 
 use rule call as slow_cases with:
@@ -103,10 +104,10 @@ use rule call as slow_cases with:
     log:
         LOGS / "slow_cases/{K}.log",
     params:
+        **PRIOR_AND_SEED,
         call=code("studies.regimes:slow_cases"),
         K=lambda wildcards: int(wildcards.K),
         pairs=config["theorem"]["regime_pairs"],
-        **PRIOR_AND_SEED,
 
 
 use rule call as regimes with:
@@ -128,6 +129,6 @@ use rule call as sensitivity with:
     log:
         LOGS / "sensitivity.log",
     params:
+        **PRIOR_AND_SEED,
         call=code("studies.regimes:sensitivity"),
         pairs=config["theorem"]["regime_pairs"],
-        **PRIOR_AND_SEED,

@@ -71,6 +71,17 @@ properties:
         uniqueItems: true
         items: { type: integer, minimum: 2, maximum: 1000000000 }
       regime_pairs: { type: integer, minimum: 1000, maximum: 10000000 }
+  clt:
+    type: object
+    additionalProperties: false
+    properties:
+      runs: { type: integer, minimum: 20, maximum: 1000000 }
+      cases:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items:
+          enum: [K6_J5_drift, K20_J3, K100_J10, K1e12_J5, Dyestuff, Dyestuff_BUGS, K4_J10, K2_J10]
   datasets:
     type: object
     # Names become file names and the first cells of table rows.

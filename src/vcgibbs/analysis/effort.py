@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import numpy as np
 from tqdm import tqdm
 
 from vcgibbs.distance.bracket import Evidence, pilot_floor
@@ -14,16 +15,16 @@ from vcgibbs.distance.pilot import run_pilot
 from vcgibbs.distance.upper import meeting_times
 from vcgibbs.model.model import Model
 
-PILOT_PAIRS = 1000
+PILOT_PAIRS, FAINT = 1000, 0.3
 # Work is counted in updates of one stratum, never in seconds, so that results do not depend on
 # the machine. A pair's iteration costs as much again as eight more strata.
 OVERHEAD, USUAL_WORK, MOST_WORK = 8, 3e7, 1e8
 
 
-def pairs_for(model: Model, mean_time: float, epsilon: float) -> int:
-    """Enough that 20 to 600 pairs are still apart when the distance is near epsilon."""
+def pairs_for(model: Model, mean_time: float, epsilon: float, boost: int) -> int:
+    """Enough that 20 to 600 × boost pairs are still apart when the distance is epsilon."""
     cost, unit = (len(model.strata) + OVERHEAD) * (mean_time + 3), 1 / min(epsilon, 0.01)
-    wanted = min(max(USUAL_WORK / cost, 100 * unit), MOST_WORK / cost, 600 * unit)
+    wanted = min(boost * min(max(USUAL_WORK / cost, 100 * unit), 600 * unit), MOST_WORK / cost)
     share = 1 / 3 if model.two_block else 1  # that sampler is only there for comparison
     return int(max(share * wanted, 20 * unit))
 
@@ -31,11 +32,18 @@ def pairs_for(model: Model, mean_time: float, epsilon: float) -> int:
 def _measure(
     experiment: Experiment, epsilon: float, cap: int, advance: Callable[[float], None]
 ) -> Evidence:
-    pilot = run_pilot(
-        experiment, PILOT_PAIRS, cap, pilot_floor(epsilon), lambda k: advance(0.2 * k / cap)
-    )
+    model, floor = experiment.posterior.model, pilot_floor(epsilon)
+    pilot = run_pilot(experiment, PILOT_PAIRS, cap, floor, lambda k: advance(0.2 * k / cap))
+    # If the sets hardly tell the unmet chains from their partners, a lower bound takes more care.
+    faint = len(pilot.sets) > 1 and np.median([each.lead for each in pilot.sets]) < FAINT
+    boost = 1
+    if (
+        faint
+        and pilot.iterations[-1] * (len(model.strata) + OVERHEAD) * PILOT_PAIRS < USUAL_WORK / 5
+    ):
+        boost, pilot = 5, run_pilot(experiment, 8 * PILOT_PAIRS, cap, floor)
     advance(0.2 * (1 - pilot.iterations[-1] / cap))
-    pairs = pairs_for(experiment.posterior.model, pilot.mean_time, epsilon)
+    pairs = pairs_for(model, pilot.mean_time, epsilon, boost)
 
     def tick(done: int) -> None:
         advance(0.4 * done / pairs)

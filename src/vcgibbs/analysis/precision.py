@@ -11,12 +11,16 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.model.prior import tail_orders
 from vcgibbs.model.summaries import PARAMETERS, moment_orders, summarise
+from vcgibbs.samplers.coupling import advance_pairs
 from vcgibbs.samplers.reduced import run_chains, stationary_states
 
 CHAINS, DRAWS, MOST_UPDATES = 4, 100_000, 10**9
 # The effective draws after which a 95% interval can be believed, by the order of the heaviest
 # tail: a skewed average is slow to become normal. results/coverage.csv tests these.
 ENOUGH = {5.0: 1000, 2.4: 10_000}
+# A run must also see the slowest part of the chain many times, however little it adds to the
+# autocorrelation time. It is this many times as long as two stationary chains may take to meet.
+MEMORIES, MEMORY_PAIRS, LONGEST_MEMORY = 500, 2000, 20_000
 
 
 class Precision(NamedTuple):
@@ -60,14 +64,21 @@ def autocorrelation_times(posterior: Posterior, rng: np.random.Generator) -> Arr
     return times
 
 
+def memory(posterior: Posterior, rng: np.random.Generator) -> float:
+    """The iterations within which 99% of pairs of stationary chains meet, up to a cap."""
+    pairs = stationary_states(posterior, 2 * MEMORY_PAIRS, rng).reshape(-1, 2, 3)
+    return float(np.quantile(advance_pairs(posterior.model, pairs, LONGEST_MEMORY, rng)[0], 0.99))
+
+
 def draws_needed(
     posterior: Posterior, ess: float | None, se: Mapping[str, float], rng: np.random.Generator
 ) -> dict[str, Precision]:
     """`se` gives, by parameter, the standard error wanted of its average, in the data's units."""
     summaries, orders, needs = summarise(posterior), practical_orders(posterior), {}
+    shortest = MEMORIES * memory(posterior, rng)
     for name, time in zip(PARAMETERS, autocorrelation_times(posterior, rng).tolist(), strict=True):
         sd, order = summaries[name].sd, orders[name]
-        if sd is None or math.isnan(time):
+        if sd is None or math.isnan(time) or shortest > MEMORIES * LONGEST_MEMORY:
             infinite = "its posterior variance is infinite, so its average has no normal limit"
             why = (
                 infinite if sd is None else "the chain is too slow to estimate its autocorrelation"
@@ -79,7 +90,7 @@ def draws_needed(
             time,
             None if ess is None else math.ceil(time * ess),
             math.ceil(time * (sd / se[name]) ** 2) if name in se else None,
-            enough and math.ceil(time * enough),
+            enough and math.ceil(max(time * enough, shortest)),
             None
             if enough
             else "its variance is barely finite, so no run's error bar can be believed",

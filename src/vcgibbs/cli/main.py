@@ -127,3 +127,27 @@ def fit(
     if path:
         analysis.save_draws(result.draws(length, chains, method, seed), path)
     _show(result.as_dict(), as_json, fit_text)
+
+
+@main.command()
+@click.argument("folder", type=Path)
+def init(folder: Path) -> None:
+    """Lay the pipeline and its config into FOLDER, ready for `snakemake`."""
+    from vcgibbs.cli.scaffold import lay_out
+
+    lay_out(folder)
+    click.echo(f"The pipeline is in {folder}. There, try: snakemake --configfile config/quick.yaml")
+
+
+@main.command()
+@click.argument("fresh", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("reference", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--monte-carlo", is_flag=True, help="Allow for another seed or platform.")
+def compare(fresh: Path, reference: Path, monte_carlo: bool) -> None:
+    """Compare two results folders, and fail naming what differs."""
+    from vcgibbs.review.compare import differences
+
+    if found := differences(fresh, reference, monte_carlo):
+        hint = [] if monte_carlo else ["For another seed or platform, add --monte-carlo."]
+        raise click.ClickException("\n".join(["the results differ.", *found, *hint]))
+    click.echo("The tables agree " + ("within Monte Carlo error." if monte_carlo else "exactly."))

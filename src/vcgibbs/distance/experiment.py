@@ -8,7 +8,7 @@ import numpy as np
 from vcgibbs.model.conditionals import Triple
 from vcgibbs.model.data import Array
 from vcgibbs.model.posterior import Posterior
-from vcgibbs.samplers.coupling import advance_pairs
+from vcgibbs.samplers.coupling import advance_pairs, stationary_twins
 from vcgibbs.samplers.reduced import draw_states, stationary_states
 from vcgibbs.samplers.starts import repeated
 from vcgibbs.streams import stream
@@ -28,13 +28,26 @@ class Experiment(NamedTuple):
     start_is_parameters: bool = False
 
 
+def with_twins(experiment: Experiment) -> bool:
+    """Twins double the cost. They repay it where μ is slow and the chain starts near its centre."""
+    model = experiment.posterior.model
+    central = experiment.start[2] ** 2 < model.v2 / model.groups
+    return central and model.groups <= 1000 and len(model.strata) <= 10 and not model.two_block
+
+
 def start_pairs(experiment: Experiment, pairs: int, rng: np.random.Generator) -> Array:
-    """States indexed (pair, side, component): side 0 is at the start, side 1 is stationary."""
+    """States indexed (pair, side, component): side 0 is at the start, side 1 is stationary.
+
+    Sides 2 and 3, if there are any, are their twins, which only the coupling reads.
+    """
     model = experiment.posterior.model
     first = repeated(model, experiment.start, pairs)
     if experiment.start_is_parameters:
         first = draw_states(model, first, rng)
-    return np.stack([first, stationary_states(experiment.posterior, pairs, rng)], axis=1)
+    if not with_twins(experiment):
+        return np.stack([first, stationary_states(experiment.posterior, pairs, rng)], axis=1)
+    partner, twin_partner = stationary_twins(experiment.posterior, pairs, rng)
+    return np.stack([first, partner, first, twin_partner], axis=1)
 
 
 def chunks(
@@ -59,7 +72,7 @@ def still_apart(
 ) -> tuple[Array, Array]:
     """Run on; return the parameters and states of the pairs that have not met."""
     times, parameters, states = advance_pairs(experiment.posterior.model, pairs, steps, rng)
-    return parameters[times > steps], states[times > steps]
+    return parameters[times > steps, :2], states[times > steps]
 
 
 def gaps(iterations: Sequence[int]) -> list[int]:

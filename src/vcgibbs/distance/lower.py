@@ -31,7 +31,7 @@ def tally_sets(
         for counts, steps, learned in zip(tally, gaps(pilot.iterations), pilot.sets, strict=False):
             parameters, states = still_apart(experiment, states, steps, rng)
             inside = [contains(learned, features(experiment.posterior.model, parameters))]
-            inside += [member(states).T for member in fixed_sets]
+            inside += [member(states[:, :2]).T for member in fixed_sets]
             for count, (first, second) in zip(counts, inside, strict=True):
                 count += np.count_nonzero(first > second), np.count_nonzero(second > first)
         tick(started)

@@ -38,7 +38,7 @@ def stages(experiment: Experiment, purpose: str, pairs: int, cap: int) -> Iterat
     for k, steps in zip(iterations, gaps(iterations), strict=True):
         before = still_apart(experiment, states, steps - 1, rng)[1] if steps > 1 else states
         parameters, states = still_apart(experiment, before, 1, rng)
-        yield Stage(k, weight * len(states), before, parameters)
+        yield Stage(k, weight * len(states), before[:, :2], parameters)
         if len(states) < FEWEST:
             return
         copies = pairs // len(states)

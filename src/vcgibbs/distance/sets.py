@@ -16,6 +16,7 @@ class LearnedSet(NamedTuple):
     centres: Array  # (side, feature)
     whiteners: Array  # (side, feature, feature): each side's metric
     margin: float
+    lead: float  # how much more of side 0 than of side 1 it held when it was learned
 
 
 def features(model: Model, parameters: Array) -> Array:
@@ -44,7 +45,7 @@ def _best_margin(scores: Array) -> tuple[float, float]:
     below = np.searchsorted(second, first)
     best = int(np.argmax(below - np.arange(len(first))))
     previous = max(first[best - 1] if best else -np.inf, second[max(below[best] - 1, 0)])
-    return float(below[best] - best), float(first[best] + previous) / 2
+    return float(below[best] - best) / len(first), float(first[best] + previous) / 2
 
 
 def learn_set(points: Array) -> LearnedSet:
@@ -57,5 +58,5 @@ def learn_set(points: Array) -> LearnedSet:
     candidates = []
     for whiteners in separate, np.stack([pooled] * 2), np.stack([np.diag([1.0, 0, 0])] * 2):
         lead, margin = _best_margin(_score(centres, whiteners, points))
-        candidates.append((lead, LearnedSet(centres, whiteners, margin)))
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+        candidates.append(LearnedSet(centres, whiteners, margin, lead))
+    return max(candidates, key=lambda candidate: candidate.lead)

@@ -1,5 +1,6 @@
 """Open a text file or a workbook as sheets of numbered rows."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
@@ -7,16 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
 import clevercsv
 import python_calamine
+from bs4 import UnicodeDammit
 
 from vcgibbs.errors import InputError
 
 MAX_BYTES = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-# Guessing among all code pages misreads short Western files, so others must be asked for.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 Row = tuple[int, Sequence[Any]]  # the line's number, and its cells
 
@@ -39,14 +38,11 @@ def _numbered(text: io.TextIOWrapper, delimiter: str) -> Iterator[Row]:
 
 
 def _text_sheet(content: bytes, delimiter: str | None, encoding: str | None) -> Sheet:
-    allowed = [encoding] if encoding else ENCODINGS
-    found = charset_normalizer.from_bytes(
-        content, cp_isolation=allowed, threshold=100, preemptive_behaviour=False
-    ).best()
-    if found is None:
-        raise InputError(f"the file is not text in {', '.join(allowed)}; give its encoding")
-    codec = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
-    text = io.TextIOWrapper(io.BytesIO(content), codec)
+    # A byte-order mark decides; failing that the first of these that fits, as no guess is safe.
+    decoded = UnicodeDammit(content, user_encodings=[encoding] if encoding else ["utf-8", "cp1252"])
+    if decoded.contains_replacement_characters or "\0" in (decoded.unicode_markup or ""):
+        raise InputError("the file is not text in Unicode or Windows-1252; give its encoding")
+    text = io.TextIOWrapper(io.BytesIO(decoded.markup), decoded.original_encoding)
     if delimiter is None:
         sample = "".join(line[:2000] for line in islice(filter(str.strip, text), 60))
         dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|", method="consistency")
@@ -60,7 +56,8 @@ def _workbook_rows(book: python_calamine.CalamineWorkbook, name: str) -> Iterato
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except python_calamine.CalamineError as error:
         raise InputError(f"the sheet {name!r} cannot be read: {error}") from None
-    yield from enumerate(sheet.to_python(False, preserve_errors=True), 1)
+    for line, cells in enumerate(sheet.to_python(False, preserve_errors=True), 1):
+        yield line, [x.value if isinstance(x, python_calamine.CellError) else x for x in cells]
 
 
 def open_sheets(
@@ -70,6 +67,7 @@ def open_sheets(
     if delimiter is not None and len(delimiter) != 1:
         raise InputError(f"the delimiter must be one character, not {delimiter!r}")
     try:
+        codecs.lookup(encoding or "utf-8")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of 1 GiB; give its summaries")
         if path.suffix.lower() not in WORKBOOKS:
@@ -77,6 +75,8 @@ def open_sheets(
                 raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
             return [_text_sheet(path.read_bytes(), delimiter, encoding)]
         book = python_calamine.CalamineWorkbook.from_path(path)
+    except LookupError as error:
+        raise InputError(str(error)) from None
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror or error}") from None
     except python_calamine.CalamineError as error:

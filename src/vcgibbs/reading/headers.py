@@ -23,7 +23,7 @@ def filled(cells: Sequence[Any]) -> int:
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(name.casefold().replace("_", " ").split())
 
 
 def _matches(header: list[str], name: str) -> list[int]:
@@ -33,7 +33,7 @@ def _matches(header: list[str], name: str) -> list[int]:
 
 
 def position(header: list[str], name: str) -> int:
-    """The column with this name; failing that, with this name in another letter case."""
+    """The column with this name; failing that, with this name but for letter case and spacing."""
     found = _matches(header, name)
     if not found:
         raise InputError(f"no column {name!r}; the columns are {_listed(header)}")

@@ -3,8 +3,13 @@
 Each of log σθ², log σe² and μ is a location family given what came before it, and is coupled
 maximally. Where a pair of draws cannot be equal they are mirror images, which brings slow chains
 together faster than common noise does. θ's noise is shared, so equal parameters mean met for good.
+
+A pair may carry a *twin* pair, driven by the same noise with μ's mirrored, and the two swap
+stationary partners whenever that brings them closer. Otherwise a chain that starts at the centre
+would wait for its partner's μ to cross over, though its own law is symmetric all along.
 """
 
+import copy
 import math
 
 import numpy as np
@@ -16,11 +21,13 @@ from vcgibbs.model.conditionals import (
     between_conditional,
     log_inverse_gamma,
     mu_conditional,
+    mu_given_variances,
     within_conditional,
 )
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
-from vcgibbs.samplers.reduced import add_stratum, empty_state, put, row, stratum_noise
+from vcgibbs.model.posterior import Posterior, draw_posterior
+from vcgibbs.samplers.reduced import add_stratum, draw_states, empty_state, put, row, stratum_noise
 
 # Laws this many standard deviations apart share their noise, which costs half as much.
 FAR = 30.0
@@ -44,18 +51,17 @@ def slice_sum(depth: float) -> float:
 
 @formula
 def couple_inverse_gamma(
-    shape: float, scale_x: float, scale_y: float, reach: float, rng: np.random.Generator
+    shape: float, scale_x: float, scale_y: float, reach: float, gamma: float, exponential: float
 ) -> tuple[float, float]:
     """Draws from two inverse gamma laws: maximal if within `reach`, else by common noise.
 
     Take a uniform point under x's density. If it is under y's too, the draws are equal. If not,
     mirror it within its horizontal slice, which maps x's leftover area onto y's.
     """
-    gamma = rng.standard_gamma(shape)
     x = scale_x / gamma
     if shape * (scale_y / scale_x - 1) * (1 - scale_x / scale_y) >= reach**2:
         return x, scale_y / gamma
-    height = log_inverse_gamma(shape, scale_x, x) - rng.standard_exponential()
+    height = log_inverse_gamma(shape, scale_x, x) - exponential
     if log_inverse_gamma(shape, scale_y, x) >= height:
         return x, x
     return x, scale_y * (gamma / shape**2) * math.exp(-slice_sum(-height / shape))
@@ -63,24 +69,27 @@ def couple_inverse_gamma(
 
 @formula
 def coupled_parameters(
-    model: Model, x: Triple, y: Triple, rng: np.random.Generator
+    model: Model, x: Triple, y: Triple, noise: Triple, depths: Triple
 ) -> tuple[Triple, Triple]:
-    """The next parameters of two chains. σe² and μ try to meet only if σθ² has."""
+    """The next parameters of two chains. σe² and μ try to meet only if σθ² has.
+
+    `noise` is two gamma variates and a normal one; `depths` are three exponential ones.
+    """
     shape, scale_x = between_conditional(model, x[0])
     scale_y = between_conditional(model, y[0])[1]
-    between_x, between_y = couple_inverse_gamma(shape, scale_x, scale_y, FAR, rng)
+    between_x, between_y = couple_inverse_gamma(shape, scale_x, scale_y, FAR, noise[0], depths[0])
     reach = FAR if between_x == between_y else 0.0
     shape, scale_x = within_conditional(model, x[1])
     scale_y = within_conditional(model, y[1])[1]
-    within_x, within_y = couple_inverse_gamma(shape, scale_x, scale_y, reach, rng)
+    within_x, within_y = couple_inverse_gamma(shape, scale_x, scale_y, reach, noise[1], depths[1])
 
     mean_x, variance_x = mu_conditional(model, between_x, within_x, x[2])
     mean_y, variance_y = mu_conditional(model, between_y, within_y, y[2])
-    sd_x, sd_y, z = math.sqrt(variance_x), math.sqrt(variance_y), rng.standard_normal()
+    sd_x, sd_y, z = math.sqrt(variance_x), math.sqrt(variance_y), noise[2]
     gap = (mean_x - mean_y) / sd_y
     if abs(gap) >= reach:
         mu_y = mean_y + sd_y * z
-    elif rng.standard_exponential() >= gap * (z + gap / 2):
+    elif depths[2] >= gap * (z + gap / 2):
         mu_y = mean_x + sd_y * z
     else:
         mu_y = mean_y - sd_y * z
@@ -88,16 +97,29 @@ def coupled_parameters(
 
 
 @formula
-def coupled_states(
-    model: Model, x: Triple, y: Triple, rng: np.random.Generator
-) -> tuple[Triple, Triple]:
-    """The states that two sets of parameters give with the same θ noise."""
-    state_x = state_y = empty_state(model)
-    for i in range(len(model.strata)):
-        noise = stratum_noise(model.strata[i, 0], rng)
-        state_x = add_stratum(model, i, x, noise, state_x)
-        state_y = add_stratum(model, i, y, noise, state_y)
-    return state_x, state_y
+def step_pair(model: Model, states: Array, parameters: Array, rng: np.random.Generator) -> bool:
+    """Update a pair in rows 0 and 1, and any twin pair in rows 2 and 3. True if the first met."""
+    chains = 4 if len(states) == 4 and row(states, 2) != row(states, 3) else 2
+    if chains == 4 and (states[0, 2] - states[2, 2]) * (states[1, 2] - states[3, 2]) < 0:
+        partner = row(states, 1)
+        put(states, 1, row(states, 3))
+        put(states, 3, partner)
+    first = rng.standard_gamma(between_conditional(model, 0.0)[0])
+    second, z = rng.standard_gamma(within_conditional(model, 0.0)[0]), rng.standard_normal()
+    depths = rng.standard_exponential(), rng.standard_exponential(), rng.standard_exponential()
+    for i in range(0, chains, 2):
+        noise = first, second, -z if i else z
+        x, y = coupled_parameters(model, row(states, i), row(states, i + 1), noise, depths)
+        put(parameters, i, x)
+        put(parameters, i + 1, y)
+    for i in range(chains):
+        put(states, i, empty_state(model))
+    for stratum in range(len(model.strata)):
+        along_ones, along_means, rest = stratum_noise(model.strata[stratum, 0], rng)
+        for i in range(chains):
+            noise = along_ones if i < 2 else -along_ones, along_means, rest
+            put(states, i, add_stratum(model, stratum, row(parameters, i), noise, row(states, i)))
+    return row(parameters, 0) == row(parameters, 1)
 
 
 @jit
@@ -107,20 +129,22 @@ def advance_pairs(
     """Run each pair of states until it meets, for at most `steps` ≥ 1 iterations.
 
     Returns the iteration at which each met (steps + 1 if it did not), and its last parameters
-    and states. Arrays are indexed (pair, side, component).
+    and states. Arrays are indexed (pair, side, component); sides 2 and 3, if any, are the twins.
     """
-    times = np.full(len(pairs), steps + 1)
-    parameters, states = np.empty(pairs.shape), np.empty(pairs.shape)
+    times, parameters, states = np.full(len(pairs), steps + 1), np.zeros(pairs.shape), pairs.copy()
     for i in range(len(pairs)):
-        x, y = row(pairs[i], 0), row(pairs[i], 1)
+        own_states, own_parameters = states[i], parameters[i]
         for k in range(1, steps + 1):
-            parameters_x, parameters_y = coupled_parameters(model, x, y, rng)
-            x, y = coupled_states(model, parameters_x, parameters_y, rng)
-            if parameters_x == parameters_y:
+            if step_pair(model, own_states, own_parameters, rng):
                 times[i] = k
                 break
-        put(parameters[i], 0, parameters_x)
-        put(parameters[i], 1, parameters_y)
-        put(states[i], 0, x)
-        put(states[i], 1, y)
     return times, parameters, states
+
+
+def stationary_twins(posterior: Posterior, chains: int, rng: np.random.Generator) -> list[Array]:
+    """Two sets of states from the exact posterior, each the other's mirror image in μ."""
+    model, parameters = posterior.model, draw_posterior(posterior, chains, rng)
+    mirrored = parameters.copy()
+    mirrored[:, 2] = 2 * mu_given_variances(model, *parameters.T[:2])[0] - parameters[:, 2]
+    replay = copy.deepcopy(rng)
+    return [draw_states(model, parameters, rng), draw_states(model, mirrored, replay, -1.0)]

@@ -76,21 +76,28 @@ def empty_state(model: Model) -> Triple:
 
 
 @formula
-def draw_state(model: Model, parameters: Triple, rng: np.random.Generator) -> Triple:
-    """Update θ, and keep only its state."""
+def draw_state(model: Model, parameters: Triple, rng: np.random.Generator, sign: float) -> Triple:
+    """Update θ, and keep only its state. A sign of −1 mirrors the noise in θ's mean."""
     state = empty_state(model)
     for i in range(len(model.strata)):
-        state = add_stratum(model, i, parameters, stratum_noise(model.strata[i, 0], rng), state)
+        along_ones, along_means, rest = stratum_noise(model.strata[i, 0], rng)
+        state = add_stratum(model, i, parameters, (sign * along_ones, along_means, rest), state)
     return state
 
 
 @jit
-def draw_states(model: Model, parameters: Array, rng: np.random.Generator) -> Array:
-    """One state for each row of parameters."""
+def _draw_states(model: Model, parameters: Array, rng: np.random.Generator, sign: float) -> Array:
     states = np.empty(parameters.shape)
     for i in range(len(parameters)):
-        put(states, i, draw_state(model, row(parameters, i), rng))
+        put(states, i, draw_state(model, row(parameters, i), rng, sign))
     return states
+
+
+def draw_states(
+    model: Model, parameters: Array, rng: np.random.Generator, sign: float = 1
+) -> Array:
+    """One state for each row of parameters."""
+    return _draw_states(model, np.ascontiguousarray(parameters), rng, float(sign))
 
 
 def stationary_states(posterior: Posterior, chains: int, rng: np.random.Generator) -> Array:
@@ -113,7 +120,7 @@ def _run(
         for draw in range(parameters.shape[1]):
             for _ in range(thin):
                 latest = draw_parameters(model, state, rng)
-                state = draw_state(model, latest, rng)
+                state = draw_state(model, latest, rng, 1.0)
             put(chain_parameters, draw, latest)
             put(chain_states, draw, state)
 

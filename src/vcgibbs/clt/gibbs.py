@@ -1,0 +1,73 @@
+"""The Gibbs sampler's transition operator, and a drift function for it."""
+
+import copy
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from vcgibbs.clt.operators import Operator, estimated_operator
+from vcgibbs.model.data import Array
+from vcgibbs.model.model import Model
+from vcgibbs.model.posterior import Posterior, draw_posterior
+from vcgibbs.samplers.reduced import draw_states, run_chains
+from vcgibbs.theory.recursion import as_points, design_of
+
+
+def log_scale(parameters: Array) -> Array:
+    """(log σθ², log σe², μ)."""
+    return np.concatenate([np.log(parameters[..., :2]), parameters[..., 2:]], axis=-1)
+
+
+def gibbs_operator(
+    posterior: Posterior, pairs: int, degree: int, rng: np.random.Generator
+) -> Operator:
+    """T on polynomials in (log σθ², log σe², μ), whose coordinates come first.
+
+    The two-block sampler's variances are a reversible chain of their own, so there μ is left out.
+    """
+    model = posterior.model
+    before = draw_posterior(posterior, 2 * pairs, rng).reshape(2, pairs, 3)
+    after = [
+        run_chains(model, draw_states(model, side, noise), 1, noise)[0][:, 0]
+        for side, noise in zip(before, (copy.deepcopy(rng), rng), strict=True)
+    ]
+    x = log_scale(np.array([before, after]))[..., : 2 if model.two_block else 3]
+    x -= np.median(x[0, 0], axis=0)
+    terms = [
+        x[..., list(powers)].prod(axis=-1)
+        for order in range(1, degree + 1)
+        for powers in itertools.combinations_with_replacement(range(x.shape[-1]), order)
+    ]
+    first, second = np.diff(np.stack(terms, axis=-1), axis=1)[:, 0] / np.sqrt(2)
+    return estimated_operator(first, second, model.two_block)
+
+
+class Drift(NamedTuple):
+    """E V(next) ≤ rate·V + constant, for V = r + t² + weight·(s − v1)."""
+
+    weight: float
+    rate: float
+    constant: float
+
+
+def derived_drift(model: Model) -> Drift:
+    """For the paper's sampler with μ0 = Ȳ and a1 > 3/2. docs/statements.md has the proof."""
+    (K, _, _, v2), (a1, b1, _, _, mu0, mu_variance) = design_of(model), model.prior
+    if mu0 != 0 or a1 <= 1.5 or model.two_block:
+        raise ValueError("the drift function is derived for mu0 at the data's mean, and a1 > 3/2")
+    weight = min(1, (2 * a1 - 3) / (2 * K))
+    noise = (1 + weight + 1 / K) / (2 * a1 + K - 2)
+    # An upper sum, over equally likely cells, of the squared shrinkage of μ when Q = 0.
+    between = b1 / gammaincinv(a1 + K / 2, np.arange(1, 10_001) / 10_000)
+    shrinkage = np.mean((K / (K + between / mu_variance)) ** 2)
+    return Drift(
+        weight, max(shrinkage, K * noise), v2 + (1 + weight) * mu_variance + 2 * b1 * noise
+    )
+
+
+def drift_function(model: Model, drift: Drift, states: Array) -> Array:
+    design = design_of(model)
+    r, s, t = np.moveaxis(as_points(design, states), -1, 0)
+    return r + t**2 + drift.weight * (s - design.v1)

@@ -1,0 +1,48 @@
+"""What a run was made with, and what it cost."""
+
+import json
+import platform
+import shutil
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+PACKAGES = [
+    "vcgibbs",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "numba",
+    "pandas",
+    "matplotlib",
+    "arviz-stats",
+]
+
+
+def commit() -> str:
+    """The commit of the working folder, and whether any code or config differs from it."""
+    if not (Path(".git").exists() and shutil.which("git")):
+        return "not in a git checkout"
+
+    def git(*arguments: str) -> str:
+        return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
+
+    edited = git("status", "--porcelain", "--", "src", "workflow", "config")
+    return (git("rev-parse", "--verify", "--quiet", "HEAD") or "none") + (
+        ", edited" if edited else ""
+    )
+
+
+def versions() -> dict[str, str]:
+    system = {"platform": f"{platform.system()} {platform.machine()}"}
+    return system | {"python": platform.python_version()} | {x: version(x) for x in PACKAGES}
+
+
+def job_costs(logs: Path) -> list[dict[str, Any]]:
+    """The rule, seconds and megabytes of each job's latest run, if that succeeded."""
+    return [
+        {"rule": path.relative_to(logs).parts[0].removesuffix(".log"), **json.loads(text)}
+        for path in sorted(logs.rglob("*.log"))
+        if (text := path.read_text("utf-8")).endswith("}\n")
+    ]
