@@ -1,5 +1,7 @@
 """Shared data and statistical comparisons. Each comparison errs with probability 0.001 or less."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy import stats
 
@@ -10,6 +12,7 @@ from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.starts import start_state
 
+ROOT = Path(__file__).parent.parent
 LEVEL = 0.001
 PRIOR = Prior(2, 1, 2, 1, 0, 100)
 BUGS = Prior(0.001, 0.001, 0.001, 0.001, 0, 1e10)

@@ -9,7 +9,7 @@ from vcgibbs.model.model import SAMPLERS, make_model
 from vcgibbs.model.posterior import draw_posterior, exact_posterior
 from vcgibbs.model.simulate import simulate
 from vcgibbs.samplers import literal
-from vcgibbs.samplers.coupling import advance_pairs, slice_sum
+from vcgibbs.samplers.coupling import advance_pairs, slice_sum, stationary_twins
 from vcgibbs.samplers.reduced import draw_states, run_chains, stationary_states
 from vcgibbs.samplers.starts import STARTS, Start, repeated, start_state
 
@@ -94,6 +94,22 @@ def test_each_side_of_the_coupling_has_its_own_law(case, sampler, rng):
     assert not same_law(coupled, alone[:, ::-1])  # a side that only copied the other would fail
     assert met.any()
     assert np.array_equal(coupled[met, 0, -1], coupled[met, 1, -1])
+
+
+@pytest.mark.parametrize("case", ["three groups", "unequal", "plateau"])
+def test_swapping_partners_with_twins_keeps_each_sides_law(case, rng):
+    model = make_model(*STATIONARY[case])
+    posterior, n = exact_posterior(model), 3 * CHAINS
+    first = repeated(model, start_state(model, "data"), n)
+    partner, twin_partner = stationary_twins(posterior, n, rng)
+    pairs = np.stack([first, partner, first, twin_partner], axis=1)
+    for _ in range(5):
+        pairs = advance_pairs(model, pairs, 1, rng)[2]
+    assert same_law(pairs[:, 0], run_chains(model, first, 1, rng, thin=5)[1][:, 0])
+    assert same_law(pairs[:, 1], stationary_states(posterior, n, rng))
+    # Always taking the partner with the larger t, a rule that is not even-handed, would show.
+    larger = np.maximum(partner[:, 2], twin_partner[:, 2])
+    assert not same_law(larger, stationary_states(posterior, n, rng)[:, 2])
 
 
 @given(st.floats(-12, 2.5))

@@ -50,7 +50,7 @@ def test_reference_distances_are_reproduced(K, J):
 def test_a_stationary_start_has_no_lower_bound(monkeypatch):
     from vcgibbs.distance import experiment as module
 
-    case = experiment(balanced(10, 2, 1, 1), "data")
+    case = experiment(balanced(10, 2, 1, 1), "dispersed")
     stationary = module.stationary_states
     fresh = np.random.default_rng(0)
     monkeypatch.setattr(module, "repeated", lambda _, __, n: stationary(case.posterior, n, fresh))

@@ -54,5 +54,4 @@ def load(path: str | Path) -> Any:
         converters={"K": int, "J": int, "dataset": str, "prior": str},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )

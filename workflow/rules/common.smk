@@ -9,9 +9,13 @@ from vcgibbs.jobs import checksum, code
 from vcgibbs.review.provenance import commit
 from vcgibbs.sources import arguments
 
+
+def read_yaml(path):
+    return yaml.safe_load(Path(workflow.source_path(path)).read_text("utf-8"))
+
+
 try:
-    schema = yaml.safe_load(Path(workflow.source_path("../schemas/config.schema.yaml")).read_text())
-    config.update(checked(config, schema))
+    config.update(checked(config, read_yaml("../schemas/config.schema.yaml")))
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -59,13 +63,3 @@ def claims_so_far(wildcards):
         WORK / f"claims/{name}.csv": study for study in STUDIES for name in STUDIES[study]["claims"]
     }
     return [path for path, study in paths.items() if study in asked or path.exists()]
-
-
-# Other rules inherit from this one. See vcgibbs.jobs for how a function gets its arguments.
-rule call:
-    log:
-        LOGS / "call.log",
-    conda:
-        "../envs/vcgibbs.yaml"
-    script:
-        "../scripts/call.py"

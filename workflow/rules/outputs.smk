@@ -1,8 +1,4 @@
-CAPTIONS = {
-    name: Path(workflow.source_path(f"../report/{name}.rst")).read_text("utf-8")
-    for key, study in STUDIES.items()
-    for name in [f"study_{key}", *study["figures"]]
-}
+CAPTIONS = read_yaml("../report/captions.yaml")
 
 
 use rule call as figure with:
@@ -11,7 +7,7 @@ use rule call as figure with:
     output:
         png=report(
             FIGURES / "{figure}.png",
-            caption="../report/{figure}.rst",
+            caption="../report/figure.rst",
             category=lambda wildcards: study_of(wildcards.figure),
             labels={"figure": "{figure}"},
         ),
@@ -20,6 +16,7 @@ use rule call as figure with:
         LOGS / "figure/{figure}.log",
     params:
         call=lambda wildcards: code(f"plots.{wildcards.figure}:draw"),
+        watch=lambda wildcards: CAPTIONS[wildcards.figure],  # report/figure.rst shows it
 
 
 use rule call as summary_table with:

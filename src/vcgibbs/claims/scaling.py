@@ -14,7 +14,7 @@ def _no_growth(rows: pd.DataFrame) -> Finding:
     if not large.any():
         return "only one K", None
     small_k, large_k = ratio[~large].max(), ratio[large].max()
-    return f"{large_k:.2f} for large K, {small_k:.2f} for small K", large_k <= small_k
+    return f"{large_k:.2f} for large K, {small_k:.2f} for small K", large_k <= small_k < np.inf
 
 
 def _fixed_ratio(rows: pd.DataFrame) -> Finding:

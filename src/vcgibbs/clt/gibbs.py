@@ -10,7 +10,7 @@ from scipy.special import gammaincinv
 from vcgibbs.clt.operators import Operator, estimated_operator
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior, draw_posterior
+from vcgibbs.model.posterior import Posterior, draw_posterior, mirrored
 from vcgibbs.samplers.reduced import draw_states, run_chains
 from vcgibbs.theory.recursion import as_points, design_of
 
@@ -28,11 +28,13 @@ def gibbs_operator(
     The two-block sampler's variances are a reversible chain of their own, so there μ is left out.
     """
     model = posterior.model
-    before = draw_posterior(posterior, 2 * pairs, rng).reshape(2, pairs, 3)
-    after = [
-        run_chains(model, draw_states(model, side, noise), 1, noise)[0][:, 0]
-        for side, noise in zip(before, (copy.deepcopy(rng), rng), strict=True)
-    ]
+    draws = draw_posterior(posterior, 2 * pairs, rng).reshape(2, pairs, 3)
+    # Mirror images cancel the noise that μ puts off the diagonal, which swamps a small eigenvalue.
+    before, noise = np.concatenate([draws, mirrored(model, draws)]), rng.spawn(1)[0]
+    after = []
+    for side in before:
+        replay = copy.deepcopy(noise)
+        after.append(run_chains(model, draw_states(model, side, replay), 1, replay)[0][:, 0])
     x = log_scale(np.array([before, after]))[..., : 2 if model.two_block else 3]
     x -= np.median(x[0, 0], axis=0)
     terms = [
@@ -40,7 +42,8 @@ def gibbs_operator(
         for order in range(1, degree + 1)
         for powers in itertools.combinations_with_replacement(range(x.shape[-1]), order)
     ]
-    first, second = np.diff(np.stack(terms, axis=-1), axis=1)[:, 0] / np.sqrt(2)
+    features = np.stack(terms, axis=-1)
+    first, second = (features[:, ::2] - features[:, 1::2]).reshape(2, -1, len(terms)) / np.sqrt(2)
     return estimated_operator(first, second, model.two_block)
 
 

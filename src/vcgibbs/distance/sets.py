@@ -42,7 +42,7 @@ def contains(learned: LearnedSet, points: Array) -> NDArray[np.bool_]:
 def _best_margin(scores: Array) -> tuple[float, float]:
     first, second = np.sort(scores)
     # With the margin just below first[i], the set misses i of side 0 and below[i] of side 1.
-    below = np.searchsorted(second, first)
+    below = np.asarray(np.searchsorted(second, first))
     best = int(np.argmax(below - np.arange(len(first))))
     previous = max(first[best - 1] if best else -np.inf, second[max(below[best] - 1, 0)])
     return float(below[best] - best) / len(first), float(first[best] + previous) / 2

@@ -1,12 +1,12 @@
 """Data, reduced to what the likelihood needs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  # of floats, unless it counts or indexes
 
 # Past this the posterior of σe² is too narrow for double precision.
 MAX_OBSERVATIONS = 10**24

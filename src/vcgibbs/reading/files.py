@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,8 @@ import python_calamine
 from bs4 import UnicodeDammit
 
 from vcgibbs.errors import InputError
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report what it would warn of
 
 MAX_BYTES = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -38,6 +41,8 @@ def _numbered(text: io.TextIOWrapper, delimiter: str) -> Iterator[Row]:
 
 
 def _text_sheet(content: bytes, delimiter: str | None, encoding: str | None) -> Sheet:
+    if not content.strip(codecs.BOM_UTF8 + codecs.BOM_UTF16):
+        raise InputError("the file is empty")
     # A byte-order mark decides; failing that the first of these that fits, as no guess is safe.
     decoded = UnicodeDammit(content, user_encodings=[encoding] if encoding else ["utf-8", "cp1252"])
     if decoded.contains_replacement_characters or "\0" in (decoded.unicode_markup or ""):
@@ -56,7 +61,8 @@ def _workbook_rows(book: python_calamine.CalamineWorkbook, name: str) -> Iterato
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except python_calamine.CalamineError as error:
         raise InputError(f"the sheet {name!r} cannot be read: {error}") from None
-    for line, cells in enumerate(sheet.to_python(False, preserve_errors=True), 1):
+    rows: Any = sheet.to_python(False, preserve_errors=True)
+    for line, cells in enumerate(rows, 1):
         yield line, [x.value if isinstance(x, python_calamine.CellError) else x for x in cells]
 
 

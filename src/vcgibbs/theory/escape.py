@@ -17,11 +17,12 @@ from vcgibbs.model.density import at_ratio, log_density, log_variances
 from vcgibbs.model.model import Model
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.model.quadrature import log_normaliser, nodes
+from vcgibbs.theory.bounds import paths
 from vcgibbs.theory.overlap import log_factors
 from vcgibbs.theory.rare import find_peak, log_integral
 from vcgibbs.theory.recursion import Design, as_states, design_of
 from vcgibbs.theory.search import point_in_large_set
-from vcgibbs.theory.sets import large_set
+from vcgibbs.theory.sets import inside, large_set
 
 Face = Callable[[Array, Array, Array], Array]  # log P(beyond it | σθ², σe², μ)
 MOVES = [(-20, 20)] * 3  # how far to search, in log σθ², log σe² and μ's standard deviations
@@ -122,12 +123,15 @@ def log_escape(model: Model, rng: np.random.Generator) -> float:
     def joint(face: Face, points: Array) -> Array:
         return _one_step(model, face, point_in_large_set(design, points[:, :3]), points[:, 3:])
 
+    corners = point_in_large_set(design, np.array([[0, 0, 1], [0, 1, 1], [0, 0, 0.5]]))
+    tried = list(corners)
     for face in large_set_faces(design):
         cube, move = np.split(find_peak(partial(joint, face), [(0, 1)] * 3 + MOVES, rng), 2)
-        integrand = partial(_one_step, model, face, point_in_large_set(design, cube))
-        found = [log_integral(integrand, move, rng)]
+        tried.append(point_in_large_set(design, cube))
+        found = [log_integral(partial(_one_step, model, face, tried[-1]), move, rng)]
         if found[0] > -30:  # with few groups the highest peak need not have the most mass
-            corners = point_in_large_set(design, np.array([[0, 0, 1], [0, 1, 1], [0, 0, 0.5]]))
             found += [log_escape_from(model, face, corner, rng) for corner in corners]
         parts.append(max(found))
-    return min(0.0, float(logsumexp(parts)))
+    # The search fixes log b only to about 1e-11·K, which is no use if b is in fact near 1. Count.
+    left = max(np.mean(~inside(large_set(design), paths(model, x, 2000, 1, rng))) for x in tried)
+    return min(0.0, max(float(logsumexp(parts)), math.log(left) if left > 0.25 else -math.inf))

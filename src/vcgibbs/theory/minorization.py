@@ -43,7 +43,9 @@ class Bound(NamedTuple):
         """The first iteration at which the bound is at most epsilon, or None if it never is."""
         if self.floor() > epsilon:
             return None
-        return bisect_left(range(self.best_iteration()), True, key=lambda k: self.at(k) <= epsilon)
+        return bisect_left(
+            range(self.best_iteration()), True, key=lambda k: float(self.at(k)) <= epsilon
+        )
 
 
 def from_one_step(overlap: float, block: int, a: float, b1: float) -> Bound:

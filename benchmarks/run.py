@@ -1,0 +1,42 @@
+"""Run every benchmark and write benchmarks/results.md."""
+
+import os
+import platform
+import shutil
+
+import click
+import pandas as pd
+
+from benchmarks import commands, samplers
+from vcgibbs.store import save
+from vcgibbs.tables import render
+
+
+@click.command()
+@click.option(
+    "--insteval", type=click.Path(exists=True), help="lme4's InstEval as CSV, if at hand."
+)
+def main(insteval: str | None) -> None:
+    if not shutil.which("jags"):
+        raise click.ClickException("install JAGS first, from Debian or conda-forge")
+    sections = {
+        "One chain against K, at J = 10": samplers.against_k,
+        "An iteration beside other samplers": samplers.against_others,
+        "The other samplers, for each chain": samplers.other_samplers,
+        "JAGS against the exact posterior, on unequal groups": samplers.agreement,
+        "Whole commands": lambda: commands.whole_commands(insteval),
+    }
+    machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
+    parts = [
+        "# Benchmark results\n",
+        f"One run on {machine}, Python {platform.python_version()}. "
+        "[The method](../docs/benchmarks.md).\n",
+    ]
+    for title, measure in sections.items():
+        parts.append(f"## {title}\n\n{render(pd.DataFrame(measure()))['markdown']}")
+        click.echo(parts[-1])
+    save("\n".join(parts), "benchmarks/results.md")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import xarray
+from click.testing import CliRunner
+from support import ROOT
+
+import vcgibbs
+from vcgibbs.cli.main import main
+
+FILE = ROOT / "config/data/dyestuff.csv"
+COLUMNS = ["--group", "batch", "--response", "yield"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_the_readme_examples_agree(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
+    from_library = capsys.readouterr().out.strip()
+    command = shlex.split(re.search(r"vcgibbs (burnin config/.*)", readme)[1])
+    output = " ".join(run(*command).stdout.split())
+    assert f"Burn-in: {int(from_library)} iterations" in output
+    assert "other starts may be slower" in output
+    assert "variances, not precisions" in output
+
+
+def test_json_is_the_librarys_result(tmp_path):
+    plot = tmp_path / "bounds.png"
+    printed = run(
+        "burnin", FILE, *COLUMNS, "--start", "data", "--seed", 3, "--json", "--plot", plot
+    )
+    result = json.loads(printed.stdout)
+    assert result == vcgibbs.burnin(FILE, "batch", "yield", starts=["data"], seed=3).as_dict()
+    expected = {
+        "groups": 6,
+        "observations": 30,
+        "dropped": 0,
+        "ss_between": 56357.5,
+        "ss_within": 58830,
+    }
+    assert result["data"] == pytest.approx(expected)
+    assert result["burnin"] == result["starts"]["data"]["upper"]
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_what_does_not_exist_is_null_or_said():
+    summaries = ["--sizes", 5, "--means", "-1,2", "--ss-within", 8, "--prior", "0.001,1,2,1,0,inf"]
+    result = json.loads(run("fit", *summaries, "--json").stdout)
+    assert result["posterior"]["between_variance"]["mean"] is None
+    assert result["prior"]["mu_variance"] is None
+    assert "has no posterior mean" in run("fit", *summaries).stdout
+    capped = run("burnin", *summaries, "--max-iterations", 1, "--ess", 100).stdout
+    assert "No burn-in can be given" in capped
+    assert "variance is infinite" in " ".join(capped.split())
+
+
+def test_draws_keep_labels_as_text(tmp_path):
+    source = tmp_path / "data.csv"
+    source.write_text(FILE.read_text().replace("A,", "=1+1,").replace("B,", "\x1b[31m,"))
+    for name in "draws.nc", "draws.csv":
+        result = run("fit", source, *COLUMNS, "--effects", "--draws", tmp_path / name)
+        assert "\\x1b[31m" in result.stdout
+    with xarray.open_datatree(tmp_path / "draws.nc") as tree:
+        effects = tree["posterior"]["effect"].load()
+    assert dict(effects.sizes) == {"chain": 4, "draw": 1000, "group": 6}
+    table = pd.read_csv(tmp_path / "draws.csv")
+    assert table["effect[=1+1]"].to_numpy() == pytest.approx(
+        effects.sel(group="=1+1").to_numpy().ravel()
+    )
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    source, link = shutil.copy(FILE, tmp_path), tmp_path / "link.csv"
+    link.symlink_to(source)
+    assert "never overwritten" in run("fit", source, *COLUMNS, "--draws", link).stderr
+    assert link.read_bytes() == FILE.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.csv", *COLUMNS], "cannot open"),
+        ([FILE, "--group", "batch", "--response", "yeild"], "'batch', 'yield'"),
+        ([FILE], "name the group and response"),
+        ([FILE, *COLUMNS, "--prior", "0,0,0,0,0,1"], "improper"),
+        ([FILE, *COLUMNS, "--prior", "1,2,3"], "six numbers"),
+        ([FILE, *COLUMNS, "--start", "middle"], "unknown start"),
+        ([FILE, *COLUMNS, "--epsilon", "0"], "epsilon"),
+        ([FILE, *COLUMNS, "--se", "tau=1"], "no parameter"),
+        ([FILE, *COLUMNS, "--plot", "absent/a.png"], "folder"),
+    ],
+)
+def test_errors_are_one_line(arguments, cause):
+    result = run("burnin", *arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, vcgibbs.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "click" in loaded
+    assert "numpy" not in loaded
+
+
+def test_init_replaces_nothing(tmp_path):
+    assert run("init", tmp_path).exit_code == 0
+    (tmp_path / "config/config.yaml").write_text("mine")
+    assert "already has" in run("init", tmp_path).stderr
+    assert (tmp_path / "config/config.yaml").read_text() == "mine"
