@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: all quick check benchmarks test lint lock clean
+.PHONY: all quick check benchmarks test test-slurm lint lock clean
 
 all: $(READY)
 	$(BIN)/snakemake $(ARGS)
@@ -24,6 +24,10 @@ check: all
 # Needs JAGS on the PATH.
 benchmarks: $(READY)
 	$(BIN)/python -m benchmarks.run
+
+# Starts and stops a one-node Slurm of its own: see docs/cluster.md.
+test-slurm: $(READY)
+	$(BIN)/pytest tests/slurm_run.py
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -38,18 +38,22 @@ def simulated(sizes: Array) -> tuple[Array, Array]:
     return group, rng.normal(size=len(sizes))[group] + rng.normal(size=len(group))
 
 
-@formula  # compiled as the sampler is, without reference counting, or it would be the slower one
-def _six_variates(a: float, b: float, c: float, rng: np.random.Generator) -> float:
-    gammas = rng.standard_gamma(a) + rng.standard_gamma(b) + rng.standard_gamma(c)
-    return gammas + rng.standard_normal() + rng.standard_normal() + rng.standard_normal()
-
-
-@numba.njit
 def _only_draws(K: float, J: float, rng: np.random.Generator) -> float:
     total = 0.0
     for _ in range(STEPS):
-        total += _six_variates(2 + K / 2, 2 + K * J / 2, K / 2 - 1, rng)
+        total += rng.standard_gamma(2 + K / 2) + rng.standard_gamma(2 + K * J / 2)
+        total += rng.standard_gamma(K / 2 - 1)
+        total += rng.standard_normal() + rng.standard_normal() + rng.standard_normal()
     return total
+
+
+# Numba counts references to the generator at each draw. The sampler is compiled without that, so
+# the loop that is also without it is the fair floor.
+_bare = formula(_only_draws)
+FLOORS = {
+    "plain loop": numba.njit(_only_draws),
+    "bare loop": numba.njit(lambda K, J, rng: _bare(K, J, rng)),
+}
 
 
 def one_chain(model: Model, stored: bool = False) -> float:
@@ -63,11 +67,11 @@ def against_k() -> Rows:
     rows = []
     for K in 1e1, 1e3, 1e6, 1e12, 1e18:
         model = make_model(balanced(K, 10, 1, 1), PRIOR)
-        ours, floor = one_chain(model), nanoseconds(partial(_only_draws, K, 10.0, rng), STEPS)
-        times = {"ours ns": ours, "storing each draw ns": one_chain(model, stored=True)}
-        rows.append(
-            {"K": K, **times, "six variates ns": floor, "ours / six variates": ours / floor}
-        )
+        ours = one_chain(model)
+        row = {"K": K, "ours ns": ours, "storing each draw ns": one_chain(model, stored=True)}
+        for name, loop in FLOORS.items():
+            row[f"ours / {name}"] = ours / nanoseconds(partial(loop, K, 10.0, rng), STEPS)
+        rows.append(row)
     return rows
 
 

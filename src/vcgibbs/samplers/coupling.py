@@ -114,10 +114,12 @@ def step_pair(model: Model, states: Array, parameters: Array, rng: np.random.Gen
     for i in range(chains):
         put(states, i, empty_state(model))
     for stratum in range(len(model.strata)):
-        along_ones, along_means, rest = stratum_noise(model.strata[stratum, 0], rng)
+        count = model.strata[stratum, 0]
+        along_ones, along_means, rest = stratum_noise(count, rng)
         for i in range(chains):
+            own = row(parameters, i)
             noise = along_ones if i < 2 else -along_ones, along_means, rest
-            put(states, i, add_stratum(model, stratum, row(parameters, i), noise, row(states, i)))
+            put(states, i, add_stratum(model, stratum, count, own, noise, row(states, i)))
     return row(parameters, 0) == row(parameters, 1)
 
 

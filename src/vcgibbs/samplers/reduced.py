@@ -8,6 +8,7 @@ rest: two normals and a chi-square. The chain of parameters is the paper's, exac
 import math
 
 import numpy as np
+from numpy.random import Generator
 
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.conditionals import (
@@ -33,7 +34,7 @@ def put(array: Array, i: int, values: Triple) -> None:
 
 
 @formula
-def draw_parameters(model: Model, state: Triple, rng: np.random.Generator) -> Triple:
+def draw_parameters(model: Model, state: Triple, rng: Generator) -> Triple:
     """Update σθ², σe² and μ, in that order."""
     shape1, scale1 = between_conditional(model, state[0])
     shape2, scale2 = within_conditional(model, state[1])
@@ -44,27 +45,28 @@ def draw_parameters(model: Model, state: Triple, rng: np.random.Generator) -> Tr
 
 
 @formula
-def stratum_noise(count: float, rng: np.random.Generator) -> Triple:
-    """The three components of the standard normal noise in a stratum's effects."""
-    along_ones = rng.standard_normal()
+def stratum_noise(count: float, rng: Generator) -> Triple:
+    """Of a stratum's standard normal noise: its mean, its part along the data, the rest squared."""
+    along_ones = rng.standard_normal() * (1 / math.sqrt(count))
     along_means = rng.standard_normal() if count > 1 else 0.0
     rest = 2 * rng.standard_gamma(count / 2 - 1) if count > 2 else 0.0
     return along_ones, along_means, rest
 
 
 @formula
-def add_stratum(model: Model, i: int, parameters: Triple, noise: Triple, state: Triple) -> Triple:
+def add_stratum(
+    model: Model, i: int, count: float, parameters: Triple, noise: Triple, state: Triple
+) -> Triple:
     """Add stratum i's share to a state that began as `empty_state`."""
-    count, size, mean = row(model.strata, i)
-    root_ss = model.strata[i, 3]
+    size, mean, root_ss = model.strata[i, 1], model.strata[i, 2], model.strata[i, 3]
     between, within, mu = parameters
     w, u, v = effect_conditional(size, between, within)
     sd = math.sqrt(v)
-    z1, z2, rest = sd * (noise[0] / math.sqrt(count)), sd * noise[1], v * noise[2]
+    z1, z2, rest = sd * noise[0], sd * noise[1], v * noise[2]
     offset = w * (mean - mu) + z1
     residual = u * (mean - mu) - z1
     return (
-        state[0] + (count * offset**2 + (w * root_ss + z2) ** 2 + rest),
+        state[0] + (count * offset**2 + ((w * root_ss + z2) ** 2 + rest)),
         state[1] + size * (count * residual**2 + (u * root_ss - z2) ** 2 + rest),
         state[2] + count / model.groups * (mu + offset),
     )
@@ -76,31 +78,44 @@ def empty_state(model: Model) -> Triple:
 
 
 @formula
-def draw_state(model: Model, parameters: Triple, rng: np.random.Generator, sign: float) -> Triple:
+def _draw_stratum(
+    model: Model,
+    i: int,
+    count: float,
+    parameters: Triple,
+    state: Triple,
+    rng: Generator,
+    sign: float,
+) -> Triple:
+    along_ones, along_means, rest = stratum_noise(count, rng)
+    return add_stratum(model, i, count, parameters, (sign * along_ones, along_means, rest), state)
+
+
+@formula
+def draw_state(model: Model, parameters: Triple, rng: Generator, sign: float) -> Triple:
     """Update θ, and keep only its state. A sign of −1 mirrors the noise in θ's mean."""
     state = empty_state(model)
+    if len(model.strata) == 1:  # with the count known, what depends on it alone leaves the loop
+        return _draw_stratum(model, 0, model.groups, parameters, state, rng, sign)
     for i in range(len(model.strata)):
-        along_ones, along_means, rest = stratum_noise(model.strata[i, 0], rng)
-        state = add_stratum(model, i, parameters, (sign * along_ones, along_means, rest), state)
+        state = _draw_stratum(model, i, model.strata[i, 0], parameters, state, rng, sign)
     return state
 
 
 @jit
-def _draw_states(model: Model, parameters: Array, rng: np.random.Generator, sign: float) -> Array:
+def _draw_states(model: Model, parameters: Array, rng: Generator, sign: float) -> Array:
     states = np.empty(parameters.shape)
     for i in range(len(parameters)):
         put(states, i, draw_state(model, row(parameters, i), rng, sign))
     return states
 
 
-def draw_states(
-    model: Model, parameters: Array, rng: np.random.Generator, sign: float = 1
-) -> Array:
+def draw_states(model: Model, parameters: Array, rng: Generator, sign: float = 1) -> Array:
     """One state for each row of parameters."""
     return _draw_states(model, np.ascontiguousarray(parameters), rng, float(sign))
 
 
-def stationary_states(posterior: Posterior, chains: int, rng: np.random.Generator) -> Array:
+def stationary_states(posterior: Posterior, chains: int, rng: Generator) -> Array:
     """States drawn from the exact posterior."""
     return draw_states(posterior.model, draw_posterior(posterior, chains, rng), rng)
 
@@ -112,7 +127,7 @@ def _run(
     thin: int,
     parameters: Array,
     states: Array,
-    rng: np.random.Generator,
+    rng: Generator,
 ) -> None:
     for chain in range(len(starts)):
         state = row(starts, chain)
@@ -126,7 +141,7 @@ def _run(
 
 
 def run_chains(
-    model: Model, starts: Array, draws: int, rng: np.random.Generator, thin: int = 1
+    model: Model, starts: Array, draws: int, rng: Generator, thin: int = 1
 ) -> tuple[Array, Array]:
     """Run a chain from each row of `starts`, keeping iterations thin, 2·thin, …, draws·thin.
 

@@ -1,0 +1,31 @@
+# snakemake --workflow-profile profiles/slurm
+executor: slurm
+jobs: 100
+retries: 2
+latency-wait: 60
+rerun-incomplete: true
+
+# Megabytes and minutes: about twice the peak memory and five times the longest run that
+# docs/cluster.md reports, with a minute more for compiling. Both grow with each attempt.
+default-resources:
+  mem_mb: 600 * attempt
+  runtime: 3 * attempt
+set-resources:
+  couple: { runtime: 10 * attempt }
+  check_lower_bounds: { runtime: 15 * attempt }
+  cover: { mem_mb: 1500 * attempt, runtime: 8 * attempt }
+  dataset: { mem_mb: 2000 * attempt, runtime: 10 * attempt } # enough for ten million rows
+  examples: { mem_mb: 1200 * attempt }
+  harris: { mem_mb: 800 * attempt }
+
+# Jobs of a second or two share a submission.
+groups:
+  figure: figures
+  verdicts: tables
+  bracket: brackets
+  fit_laws: brackets
+  theorem_constants: constants
+  uniform_constants: constants
+group-components:
+  figures: 2
+  tables: 2
