@@ -1,0 +1,34 @@
+import re
+
+import pytest
+import yaml
+from support import ROOT
+
+from vcgibbs.store import load
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    assert targets
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_map_of_statements_has_the_committed_verdicts():
+    sections = (ROOT / "docs/statements.md").read_text("utf-8").split("\n## ")
+    claims = load(ROOT / "results/claims.csv")
+    for source, rows in claims[~claims.source.str.startswith("This project")].groupby("source"):
+        paper, _, statement = source.partition(", ")
+        section = sections[1 if paper == "Rosenthal" else 2]
+        listed = re.search(rf"^\| {re.escape(statement)} \|.*\| (.*) \|$", section, re.MULTILINE)
+        assert listed[1] == ", ".join(rows.verdict.unique()), source
+
+
+def test_every_config_key_is_explained():
+    manual = (ROOT / "config/README.md").read_text("utf-8")
+    for key, value in yaml.safe_load((ROOT / "config/config.yaml").read_text()).items():
+        inner = isinstance(value, dict) and key not in ("prior", "datasets")
+        for name in [f"{key}.{part}" for part in value] if inner else [key]:
+            assert f"`{name}`" in manual
