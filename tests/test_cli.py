@@ -64,6 +64,14 @@ def test_what_does_not_exist_is_null_or_said():
     assert "variance is infinite" in " ".join(capped.split())
 
 
+@pytest.mark.parametrize("layout", [["--wide"], ["--columns", "A,B,C,D,E,F", "--delimiter", "tab"]])
+def test_a_wide_file_gives_the_long_files_result(layout, tmp_path):
+    table = pd.read_csv(FILE)
+    wide = table.assign(row=table.index % 5).pivot(index="row", columns="batch", values="yield")
+    wide.to_csv(tmp_path / "wide.tsv", sep="\t", index=False)
+    assert run("fit", tmp_path / "wide.tsv", *layout).stdout == run("fit", FILE, *COLUMNS).stdout
+
+
 def test_draws_keep_labels_as_text(tmp_path):
     source = tmp_path / "data.csv"
     source.write_text(FILE.read_text().replace("A,", "=1+1,").replace("B,", "\x1b[31m,"))

@@ -81,7 +81,10 @@ def test_missing_values_are_counted(tmp_path):
         (text([("a", "1.545"), ("b", "980")], delimiter=";"), "line 2, .* thousands"),
         (text([("a", '"1,545"'), ("b", "980")]), "line 2, .* thousands"),
         (text([*ROWS, ('"open', "3"), *ROWS]), "line 10 .* quotation"),
-        (text([*ROWS, ("Total", "1228")]), "line 10: 'Total' looks like a summary"),
+        (text([*ROWS, ("Total", "1228")]), "'Total' looks like a summary"),
+        (text([*ROWS, ("Mean", "153"), ("SD", "423")]), "'Mean' looks like a summary"),
+        (text([*ROWS[:2], ("NA Total", "3.75"), *ROWS[2:]]), "'NA Total' looks like a summary"),
+        (text(delimiter=" "), "--delimiter"),
         (text(header=("Batch", "Weight")), "no column 'Größe'; the columns are 'Batch', 'Weight'"),
         ("Batch,Größe,Größe\na,1,2\n", "2 columns are called"),
         (text(ROWS[:2]), "only one group"),
@@ -144,7 +147,13 @@ def test_one_column_a_group(tmp_path):
     numbered = "".join(f"{i or 'run'},{line}\n" for i, line in enumerate(wide.splitlines()))
     assert_clean(read(tmp_path, numbered, columns=["NA", "01", "1", "Zoë"]), dropped=1)
     assert_clean(read(tmp_path, numbered.removeprefix("run"), wide=True), dropped=1)
-    for content, cause in {numbered: "row numbers", "5,3\n1,2\n4,7\n": "add a header"}.items():
+    for content, cause in {
+        numbered: "row numbers",
+        "Year,A\n2019,1\n2020,5\n2021,2\n": "row numbers",
+        "5,3\n1,2\n4,7\n": "all numbers",
+        ",,A,B\n,1,5,4\n,2,2,6\n,Total,7,10\n": "line 4: 'Total'",
+        "A,B\n5,4\n2,6\n\n7,10\n": "sum of the others",
+    }.items():
         with pytest.raises(InputError, match=cause):
             read(tmp_path, content, wide=True)
 
@@ -158,8 +167,16 @@ def test_data_in_memory():
     assert_clean(read_groups(group=frame.Batch.tolist(), response=numeric.Größe.to_numpy()), 2)
     columns = {"NA": [1.5, 2.25], "01": [-3, 4.75, 6], 1: [1200.5], "Zoë": np.array([7, 9])}
     assert_clean(read_groups(columns, wide=True))
-    with pytest.raises(InputError, match="equally long"):
-        read_groups(group=["a", "b"], response=[1.0])
+    for arguments, cause in [
+        ({"group": ["a", "b"], "response": [1.0]}, "equally long"),
+        ({"group": numeric.Batch, "response": numeric.Größe.sort_values()}, "different indexes"),
+        ({"group": ["a", "a", "Total"], "response": [1, 2, 3]}, "summary"),
+        ({"source": pd.DataFrame({"A": [1, 5], "Total": [3, 2]}), "wide": True}, "summary"),
+        ({"source": [[1, 2], [4, 6, 7]], "wide": True}, "dictionary"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            read_groups(**arguments)
+    assert read_groups(group=["Low", "Average", "Average"], response=[1, 2, 4]).sizes[1] == 2
 
 
 def test_summaries_give_the_same_data(tmp_path):

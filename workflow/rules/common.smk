@@ -1,3 +1,4 @@
+from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 
@@ -33,6 +34,15 @@ if not RECORDS.exists():
 
 # Each study lists its summary tables, and its modules in vcgibbs.plots and vcgibbs.claims.
 STUDIES = {}
+
+
+def short(counts):
+    """Counts as wildcards, such as 1e18: Snakemake takes twenty zeros for an endless recursion."""
+    return [f"{Decimal(count).normalize():e}".replace("+", "") for count in sorted(counts)]
+
+
+def groups_of(wildcards):
+    return int(Decimal(wildcards.K))
 
 
 def tables(*names):

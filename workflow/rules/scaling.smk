@@ -1,6 +1,6 @@
 # One job a stage for each K, and for each shard of the pairs.
 SHARDS = -(-config["chains"]["pairs"] // config["chains"]["pairs_per_job"])
-GRID = {"K": sorted(config["grid"]["K"]), "shard": range(SHARDS)}
+GRID = {"K": short(config["grid"]["K"]), "shard": range(SHARDS)}
 
 STUDIES["scaling"] = {
     "title": "Mixing over the grid",
@@ -20,7 +20,7 @@ STUDIES["scaling"] = {
 
 
 wildcard_constraints:
-    K=r"\d+",
+    K=r"[\d.e]+",
     shard=r"\d+",
 
 
@@ -38,7 +38,7 @@ use rule call as simulate with:
         LOGS / "simulate/{K}.log",
     params:
         call=code("studies.grid:simulate_cells"),
-        K=lambda wildcards: int(wildcards.K),
+        K=groups_of,
         sizes=sorted(config["grid"]["J"]),
         replicates=config["grid"]["replicates"],
         data=config["data"],

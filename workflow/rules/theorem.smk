@@ -32,7 +32,7 @@ use rule call as theorem_cells with:
     params:
         **PRIOR_AND_SEED,
         call=code("studies.theorem:constants"),
-        K=lambda wildcards: int(wildcards.K),
+        K=groups_of,
         sizes=sorted(config["grid"]["J"]),
         v1=config["theorem"]["v1"],
         v2=config["theorem"]["v2"],
@@ -106,13 +106,13 @@ use rule call as slow_cases with:
     params:
         **PRIOR_AND_SEED,
         call=code("studies.regimes:slow_cases"),
-        K=lambda wildcards: int(wildcards.K),
+        K=groups_of,
         pairs=config["theorem"]["regime_pairs"],
 
 
 use rule call as regimes with:
     input:
-        batches=expand(rules.slow_cases.output.cases, K=sorted(config["theorem"]["regime_K"])),
+        batches=expand(rules.slow_cases.output.cases, K=short(config["theorem"]["regime_K"])),
     output:
         **tables("regimes", "exponents"),
     log:

@@ -104,7 +104,7 @@ def _initial(problem: Problem, initial: Mapping[str, Any]) -> tuple[Triple, bool
         )
     if "effects" not in initial:
         if min(scaled["between_variance"], scaled["within_variance"]) < 1e-50:
-            raise InputError("the initial variances must be positive")
+            raise InputError("the initial variances must be at least 1e-50 times the data's")
         between, within, mu = (
             float(scaled[x]) for x in ("between_variance", "within_variance", "mu")
         )

@@ -15,6 +15,12 @@ def slow_causes(problem: Problem, needed: dict[str, float]) -> list[str]:
     if max(needed.values()) <= SLOW:
         return []
     data, prior, causes = problem.data, problem.prior, []
+    if abs(prior.mu0 - data.ybar) > 3 * np.sqrt(prior.mu_variance + between_scale(data)):
+        causes.append(
+            f"The prior puts mu near {prior.mu0:g} with standard deviation "
+            f"{math.sqrt(prior.mu_variance):g}, far from the data's {data.ybar:g}. The posterior "
+            "may have two modes, one on each side of the conflict, and the chain seldom crosses."
+        )
     between, within, mass = weighted_variances(nodes(problem.posterior, moments=0, order=2))
     near_zero = mass[between * data.observations / data.groups < within].sum()
     if near_zero > 0.01:
@@ -34,10 +40,5 @@ def slow_causes(problem: Problem, needed: dict[str, float]) -> list[str]:
         causes.append(
             "The collapsed start, with all effects equal, puts the between-group variance near "
             "zero, and the way out is longer the more groups there are. Start at the group means."
-        )
-    if abs(prior.mu0 - data.ybar) > 3 * np.sqrt(prior.mu_variance + between_scale(data)):
-        causes.append(
-            f"The prior puts mu near {prior.mu0:g} with standard deviation "
-            f"{math.sqrt(prior.mu_variance):g}, far from the data's {data.ybar:g}."
         )
     return causes or ["The start is far from the posterior, or the groups are many and small."]

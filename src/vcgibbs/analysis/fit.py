@@ -36,7 +36,7 @@ class Fit(NamedTuple):
         return describe(self.problem) | {"posterior": summaries, "effects": self.effects}
 
     def draws(
-        self, draws: int = 1000, chains: int = 4, method: str = "exact", seed: int = 0
+        self, length: int = 1000, chains: int = 4, method: str = "exact", seed: int = 0
     ) -> "xarray.Dataset":
         """Independent draws, or Gibbs chains that start in the posterior and so need no burn-in.
 
@@ -45,10 +45,11 @@ class Fit(NamedTuple):
         import xarray
 
         posterior, groups, rng = self.problem.posterior, self.problem.groups, stream(seed, "draws")
+        draws, chains = int(length), int(chains)
         model, width = posterior.model, 4 + len(self.effects or ())
         if min(draws, chains) < 1 or draws * chains * width > MAX_VALUES:
             raise InputError(
-                f"chains x draws x {width} quantities must be from 1 to {MAX_VALUES:,}"
+                f"chains x length x {width} quantities must be from 1 to {MAX_VALUES:,}"
             )
         if method == "exact":
             raw = draw_posterior(posterior, chains * draws, rng).reshape(chains, draws, 3)

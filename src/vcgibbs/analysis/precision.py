@@ -34,11 +34,13 @@ class Precision(NamedTuple):
 
 
 def check_request(ess: float | None, se: Mapping[str, float]) -> None:
+    if not isinstance(se, Mapping):
+        raise InputError("se is a dictionary by parameter, such as {'mu': 0.5}")
     for name in se:
         if name not in PARAMETERS:
             raise InputError(f"no parameter {name!r}; choose from {', '.join(PARAMETERS)}")
     if not all(1e-150 < x < 1e150 for x in [*se.values(), 1 if ess is None else ess]):
-        raise InputError("an effective sample size or standard error must be a positive number")
+        raise InputError("an effective sample size or standard error must be from 1e-150 to 1e150")
 
 
 def practical_orders(posterior: Posterior) -> dict[str, float]:
@@ -89,7 +91,7 @@ def draws_needed(
         needs[name] = Precision(
             time,
             None if ess is None else math.ceil(time * ess),
-            math.ceil(time * (sd / se[name]) ** 2) if name in se else None,
+            math.ceil(time * min(sd / se[name], 1e150) ** 2) if name in se else None,
             enough and math.ceil(max(time * enough, shortest)),
             None
             if enough

@@ -48,7 +48,8 @@ def default_prior(data: Data) -> Prior:
 def _given_prior(prior: Sequence[float] | Mapping[str, float]) -> Prior:
     try:
         named = Prior(**prior) if isinstance(prior, Mapping) else Prior(*prior)
-        return Prior(*map(float, named))
+        flat = named.mu_variance is None  # as the JSON output has it
+        return Prior(*map(float, named._replace(mu_variance=math.inf) if flat else named))
     except (TypeError, ValueError):
         raise InputError(f"a prior is six numbers: {', '.join(Prior._fields)}") from None
 
@@ -63,7 +64,7 @@ def pose(groups: Groups, prior: PriorChoice) -> Problem:
 
 def describe(problem: Problem) -> dict[str, Any]:
     """The `data` and `prior` objects of the JSON output. A flat prior on μ has a null variance."""
-    data = problem.data
+    data, labels = problem.data, problem.groups.labels
     prior = {name: x if math.isfinite(x) else None for name, x in problem.prior._asdict().items()}
     return {
         "data": {
@@ -73,6 +74,7 @@ def describe(problem: Problem) -> dict[str, Any]:
             "ss_between": data.ss_between,
             "ss_within": data.ss_within,
         },
+        "some_labels": [*labels[:4], *labels[4:][-4:]],
         "prior": prior,
         "default_prior": problem.default_prior,
     }

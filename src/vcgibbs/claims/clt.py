@@ -107,7 +107,8 @@ def claims(
     eigenvalues: pd.DataFrame,
     coverage: pd.DataFrame,
 ) -> pd.DataFrame:
-    known, heavy = variance_formulas.exact.notna(), coverage[~coverage.clt_applies]
+    known = variance_formulas.exact.notna()
+    heavy = coverage[~coverage.groupby(["case", "parameter"]).recommended.transform("any")]
     return pd.DataFrame(
         [
             judge(
@@ -128,8 +129,8 @@ def claims(
             ),
             *_spectral(finite_spectra, rejection_atom, eigenvalues),
             judge(
-                SOURCE + "Theorem 2",
-                "A geometrically ergodic chain has a normal limit, so its error bars cover",
+                "This project, error bars",
+                "Error bars from the normal limit cover the exact posterior mean",
                 "at the recommended length, 95% intervals cover in 93% to 97% of 2,000 runs",
                 "estimate",
                 coverage[coverage.clt_applies & coverage.recommended],
@@ -137,8 +138,8 @@ def claims(
             ),
             judge(
                 SOURCE + "last paragraph",
-                "Without a finite variance the usual limit fails",
-                "with two groups, coverage is below 93% however long the run",
+                "Error bars fail where the variance is infinite, or barely finite",
+                "with two or four groups, coverage is below 93% at both 1,000 and 30,000 draws",
                 "confidence",
                 heavy,
                 lambda rows: at_most(rows.high, 0.93, "upper limit on coverage"),

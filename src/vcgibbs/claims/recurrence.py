@@ -54,8 +54,8 @@ def claims(harris: pd.DataFrame, drift: pd.DataFrame, examples: pd.DataFrame) ->
                 judge(
                     SOURCE + source,
                     f"The {chain} sampler meets the drift condition for geometric ergodicity",
-                    "E V(next) is within the derived bound at each state tried, and below V "
-                    "outside the small set, each by 4 s.e.",
+                    "at each state tried, E V(next) exceeds the derived bound by at most 4 s.e.; "
+                    "outside the small set it is below V by at least 4 s.e.",
                     "estimate",
                     drift[drift.chain == chain],
                     _drifts,

@@ -19,7 +19,7 @@ def _no_growth(rows: pd.DataFrame) -> Finding:
 
 def _fixed_ratio(rows: pd.DataFrame) -> Finding:
     met = [
-        line.lower[line.J.max() == line.J].min() <= line.upper[line.J.min() == line.J].max()
+        (line.upper[line.J.max() == line.J] <= line.lower[line.J.min() == line.J].min()).all()
         for _, line in rows.groupby([rows.paper_scale.round(4), "start"])
         if line.J.nunique() > 1
     ]
@@ -89,7 +89,7 @@ def claims(
             judge(
                 "Rosenthal, Remark 3",
                 "At a fixed log K / log J the time does not grow with K and J",
-                "J >= 10: along each line of equal ratio, lower at the largest J is at most upper "
+                "J >= 10: along each line of equal ratio, upper at the largest J is at most lower "
                 "at the smallest",
                 "confidence",
                 strict,

@@ -27,6 +27,17 @@ def _valid(rows: pd.DataFrame) -> Finding:
     )
 
 
+def _tail_shape(rows: pd.DataFrame) -> Finding:
+    ratio = (rows.time_to_0_001 / rows.time_to_0_1).max()
+    return f"largest ratio {ratio:.2f}, of {len(rows)}", False if ratio > 9 else None
+
+
+def _spread_matters(rows: pd.DataFrame) -> Finding:
+    least, greatest = rows.loc[rows.value.idxmin()], rows.loc[rows.value.idxmax()]
+    measured = f"from {least.upper:.0f} or less to {greatest.lower:.0f} or more"
+    return measured, greatest.lower >= 2 * least.upper
+
+
 def _power_law(rows: pd.DataFrame) -> Finding:
     lines = [f"{x.start}, u = {x.u:.3g}: {x.low:.2f} to {x.high:.2f}" for x in rows.itertuples()]
     return "; ".join(lines), intervals_within(rows.low, rows.high, 0.25, np.inf)
@@ -42,10 +53,7 @@ def _remarks(cells: pd.DataFrame, regimes: pd.DataFrame, sensitivity: pd.DataFra
             "at the largest K, the brackets for the least and greatest v1/v2 are a factor 2 apart",
             "confidence",
             ratios,
-            lambda rows: (
-                f"from {rows.upper.min():.0f} or less to {rows.lower.max():.0f} or more",
-                rows.lower.max() >= 2 * rows.upper.min(),
-            ),
+            _spread_matters,
         ),
         judge(
             "Rosenthal, Remark 5",
@@ -100,11 +108,11 @@ def claims(
             judge(
                 "Rosenthal, Theorem 1(b)",
                 "From R* the distance falls at least like exp(-B' sqrt(k) / ...)",
-                "the proof fixes no constants, so only the shape is checked: reaching 0.001 takes "
-                "at most 9 times as long as reaching 0.1",
+                "with no constants fixed, runs can tell against the shape but not confirm it: it "
+                "fails if reaching 0.001 takes over 9 times as long as reaching 0.1",
                 "estimate",
                 cells,
-                lambda rows: at_most(rows.time_to_0_001 / rows.time_to_0_1, 9, "ratio"),
+                _tail_shape,
             ),
             *_remarks(cells, regimes, sensitivity),
             judge(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from vcgibbs.cli.options import check_output, named_number, numbers, shared_options
 from vcgibbs.errors import InputError
@@ -123,6 +124,9 @@ def fit(
     from vcgibbs.cli.text import fit_text
 
     check_output(path, options["source"], [".nc", ".csv"])
+    given = map(click.get_current_context().get_parameter_source, ("method", "chains", "length"))
+    if not path and ParameterSource.COMMANDLINE in given:
+        raise InputError("--method, --chains and --length need --draws")
     result = analysis.fit(**_reading(options))
     if path:
         analysis.save_draws(result.draws(length, chains, method, seed), path)

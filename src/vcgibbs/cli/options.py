@@ -20,7 +20,9 @@ def names(text: str) -> list[str]:
 
 
 def named_number(text: str) -> tuple[str, float]:
-    name, _, value = text.partition("=")
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError("write a parameter and a number, as in mu=0.5")
     return name.strip(), float(value)
 
 
@@ -32,7 +34,7 @@ _SHARED = [
     click.option("--columns", type=names, metavar="A,B,...", help="As --wide, with only these."),
     click.option("--sheet", metavar="NAME", help="The sheet, if several could be the data."),
     click.option("--decimal", metavar="MARK", help="'.' or ',', if the file does not show which."),
-    click.option("--delimiter", metavar="CHAR", help="What separates cells, if misread."),
+    click.option("--delimiter", metavar="CHAR", help="What separates cells, such as ' ' or tab."),
     click.option("--encoding", metavar="NAME", help="If not Unicode or Windows-1252."),
     click.option("--sizes", type=numbers, metavar="N,...", help="Without a file: group sizes,"),
     click.option("--means", type=numbers, metavar="Y,...", help="group means,"),

@@ -18,6 +18,11 @@ def _paragraph(text: str) -> str:
     return textwrap.fill(text, 88, break_on_hyphens=False)
 
 
+def _printable(label: str) -> str:
+    """Labels are the user's text: keep control characters away from the terminal."""
+    return label if label.isprintable() else repr(label)
+
+
 def _table(rows: list[list[Any]], headers: list[str]) -> str:
     alignment = ["left", *["right"] * (len(headers) - 1)]
     return tabulate(rows, headers, disable_numparse=True, colalign=alignment)
@@ -26,11 +31,15 @@ def _table(rows: list[list[Any]], headers: list[str]) -> str:
 def _setting(result: dict[str, Any]) -> str:
     data, prior = result["data"], result["prior"]
     dropped = f" Left out for a missing value: {data['dropped']:,}." if data["dropped"] else ""
+    labels = [_printable(label[:30]) for label in result["some_labels"]]
+    if data["groups"] > len(labels):
+        labels.insert(len(labels) // 2, "...")
     flat = prior["mu_variance"] is None
     mu = "flat" if flat else "Normal(mean {mu0:.12g}, variance {mu_variance:.4g})".format(**prior)
     kind = "the default, weak and scaled to the data" if result["default_prior"] else "as given"
     return (
         f"Data: {data['observations']:,} observations in {data['groups']:,} groups.{dropped}\n"
+        f"Groups: {', '.join(labels)}\n"
         f"Prior ({kind}; variances, not precisions):\n"
         f"  between-group variance  InverseGamma(shape {prior['a1']:g}, scale {prior['b1']:.4g})\n"
         f"  within-group variance   InverseGamma(shape {prior['a2']:g}, scale {prior['b2']:.4g})\n"
@@ -120,10 +129,6 @@ def fit_text(result: dict[str, Any]) -> str:
         elif summary["sd"] is None:
             parts.append(f"The {NAMES[name]} has a very heavy tail; quote its median.")
     if result["effects"]:
-        # Labels are the user's text: keep control characters away from the terminal.
-        rows = [
-            _summary_row(label if label.isprintable() else repr(label), summary)
-            for label, summary in result["effects"].items()
-        ]
+        rows = [_summary_row(_printable(label), x) for label, x in result["effects"].items()]
         parts.append(_table(rows, ["group effect", *headers]))
     return "\n\n".join(parts)

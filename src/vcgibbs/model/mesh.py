@@ -56,6 +56,7 @@ def _refine(edges: Array, values: Array) -> Array:
     return np.union1d(edges, subdivide(edges, 4)[:-1].reshape(-1, 4)[split][:, 2])
 
 
+@np.errstate(all="ignore")  # an absurd prior overflows, and gets the error below
 def build_mesh(model: Model, powers: tuple[float, float] = (0, 0)) -> Mesh:
     """Refine until the density, times those powers of the variances, is resolved everywhere."""
     x = np.sinh(np.linspace(-1, 1, 25) * np.arcsinh(REACH))

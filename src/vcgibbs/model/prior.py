@@ -45,7 +45,7 @@ def check_proper(prior: Prior, groups: float, observations: float, ss_within: fl
             "of 0; give b1 > 0, or a1 < 0"
         )
     if prior.b2 == 0 and ss_within == 0:
-        raise InputError(f"{improper} b2 = 0 and nothing varies within any group; give b2 > 0")
+        raise InputError("prior: b2 = 0 cannot be used when nothing varies within any group")
     if min(tail_orders(prior, groups, observations)) <= 0:
         raise InputError(
             f"{improper} a1 = {prior.a1:g} and a2 = {prior.a2:g} put too much mass on large "

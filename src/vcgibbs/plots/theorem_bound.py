@@ -18,6 +18,7 @@ def draw(theorem_constants: pd.DataFrame, theorem_curves: pd.DataFrame) -> Figur
     panels[1].sharey(panels[0])
     cells = theorem_constants.dropna(subset="k_star")
     if cells.empty:
+        curves.set_title("the sets exist in no cell of this grid")
         return figure
     sizes = [style.nearest(cells.J, [J])[0] for J in (10, 100)]
     K = style.nearest(cells.K, [10])[0]

@@ -70,8 +70,9 @@ def open_sheets(
     path: Path, sheet: str | None, delimiter: str | None, encoding: str | None
 ) -> list[Sheet]:
     """The one sheet of a text file; or a workbook's sheets, or only the one named."""
+    delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
     if delimiter is not None and len(delimiter) != 1:
-        raise InputError(f"the delimiter must be one character, not {delimiter!r}")
+        raise InputError(f"the delimiter must be one character, or 'tab', not {delimiter!r}")
     try:
         codecs.lookup(encoding or "utf-8")
         if path.stat().st_size > MAX_BYTES:

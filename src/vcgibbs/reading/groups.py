@@ -12,6 +12,8 @@ from vcgibbs.model.data import Array, Groups
 from vcgibbs.reading.numbers import LARGEST
 
 MAX_DISTINCT_SIZES = 5000  # the cost of an iteration grows with these, not with K
+TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
+AVERAGES = {"mean", "average", "avg", "median", "std dev", "stdev", "count"}
 
 
 def label_text(cell: Any) -> str:
@@ -19,6 +21,13 @@ def label_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     return unicodedata.normalize("NFC", str(cell)).strip()
+
+
+def refuse_total(label: Any, where: str, alone: bool = True) -> None:
+    """A spreadsheet's totals would pass for data. 'Average' can be a real group, if not alone."""
+    words = str(label).strip().casefold().rstrip(":")
+    if words in TOTALS or (alone and (words in AVERAGES or words.endswith(" total"))):
+        raise InputError(f"{where} {label!r} looks like a summary, not data; remove or rename it")
 
 
 def _checked(groups: Groups) -> Groups:
@@ -65,8 +74,23 @@ def from_observations(
     return _checked(Groups(names, sizes[seen], (base + shift)[seen], origin, ss_within, dropped))
 
 
+def without_totals(groups: Groups) -> Groups:
+    """Check groups that were named by a column, where a row of totals would be one more."""
+    for label, size in zip(groups.labels, groups.sizes.tolist(), strict=True):
+        refuse_total(label, "the group", alone=size == 1)
+    return groups
+
+
+def check_same_order(first: Any, second: Any) -> None:
+    """Two pandas Series are paired by position, which is wrong if their indexes differ."""
+    indexes = [getattr(series, "index", None) for series in (first, second)]
+    if all(hasattr(index, "equals") for index in indexes) and not first.index.equals(second.index):
+        raise InputError("the two Series have different indexes; put them in the same order")
+
+
 def from_summaries(sizes: ArrayLike, means: ArrayLike, ss_within: float) -> Groups:
     """Groups from what papers print: their sizes (or one for all), means and the within SS."""
+    check_same_order(sizes, means)
     try:
         means, counts = np.array(means, dtype=float, ndmin=1), np.array(sizes, dtype=float, ndmin=1)
     except (TypeError, ValueError):

@@ -16,6 +16,7 @@ class Table(NamedTuple):
 
     sheet: Sheet
     header: list[str]
+    from_sheet: bool = True  # and so may hold totals and row numbers besides the data
 
 
 def filled(cells: Sequence[Any]) -> int:
@@ -89,4 +90,6 @@ def find_table(sheets: list[Sheet], names: Sequence[str]) -> Table:
         ("the columns are " if name is None else f"sheet {name!r} has ") + _listed(header)
         for name, header in others.items()
     ]
+    if len(others.get(None, ())) == 1:
+        there.append("if that is several, say what separates them (--delimiter)")
     raise InputError("; ".join([wanted, *there]))

@@ -1,5 +1,6 @@
 """The two layouts of a table: a row an observation, or a column a group."""
 
+import math
 from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.data import Groups
+from vcgibbs.model.data import Array, Groups
 from vcgibbs.reading.files import Row
-from vcgibbs.reading.groups import from_observations, label_text
+from vcgibbs.reading.groups import from_observations, refuse_total, without_totals
 from vcgibbs.reading.headers import Table, filled, position
 from vcgibbs.reading.numbers import Measurements, parse
-
-TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average"}
 
 
 def _aligned(table: Table) -> Iterator[Row]:
@@ -29,11 +28,6 @@ def _aligned(table: Table) -> Iterator[Row]:
         yield line, cells
 
 
-def _refuse_total(label: Any, where: str) -> None:
-    if label_text(label).casefold().rstrip(":") in TOTALS:
-        raise InputError(f"{where} {label!r} looks like a summary, not data; remove or rename it")
-
-
 def read_long(table: Table, group: str, response: str, decimal: str | None) -> Groups:
     """A row an observation. One without a label or a value is counted as dropped."""
     at_label, at_value = position(table.header, group), position(table.header, response)
@@ -41,17 +35,14 @@ def read_long(table: Table, group: str, response: str, decimal: str | None) -> G
         raise InputError("the group and the response must be different columns")
     values, name = Measurements(decimal, table.sheet.delimiter), table.header[at_value]
     labels: dict[Any, int] = {}
-    codes, dropped, last = array("q"), 0, 0
+    codes, dropped = array("q"), 0
     for line, cells in _aligned(table):
         label = cells[at_label]
         if str(label).strip() and values.add(cells[at_value], line, name):
             codes.append(labels.setdefault(label, len(labels)))
-            last = line
         elif filled(cells):
             dropped += 1
-    if codes and codes.count(codes[-1]) == 1:
-        _refuse_total(next(reversed(labels)), f"line {last}:")
-    return from_observations(list(labels), codes, *values.finish(), dropped)
+    return without_totals(from_observations(list(labels), codes, *values.finish(), dropped))
 
 
 def _group_columns(header: list[str], columns: Sequence[str]) -> list[int]:
@@ -61,22 +52,33 @@ def _group_columns(header: list[str], columns: Sequence[str]) -> list[int]:
     if not columns:
         numbers = [parse(header[i]) for i in chosen]
         if all(numbers) and np.any(np.diff([float(x[0]) for x in numbers if x]) != 1):
-            raise InputError("the first row holds numbers; add a header, or name them (--columns)")
+            raise InputError("the header is all numbers; add one, or name the groups (--columns)")
         for i in chosen:
-            _refuse_total(header[i], "the column")
+            refuse_total(header[i], "the column")
     return chosen
+
+
+def _refuse_stowaways(names: list[str], columns: list[Array], named: bool) -> None:
+    """Row numbers and unlabelled totals are numbers too."""
+    for name, own in zip([] if named else names[:2], columns, strict=False):
+        counting = len(own) > 2 and own[0] == round(own[0]) and np.allclose(np.diff(own), 1)
+        if counting and (name == names[0] or own[0] in (0, 1)):
+            raise InputError(f"{name!r} looks like row numbers; name the groups (--columns)")
+    if all(len(own) > 2 and own[-1] and math.isclose(own[-1], own[:-1].sum()) for own in columns):
+        raise InputError("the last row is the sum of the others; remove it")
 
 
 def read_wide(table: Table, columns: Sequence[str], decimal: str | None) -> Groups:
     """A column a group. Blanks at the foot of a column are no data; other gaps count as dropped."""
-    chosen = _group_columns(table.header, columns)
+    chosen = _group_columns(table.header, columns or ([] if table.from_sheet else table.header))
     names, values = [table.header[i] for i in chosen], Measurements(decimal, table.sheet.delimiter)
-    # An unnamed first column holds row names; values under any other blank header are in doubt.
-    first = min(chosen) if not columns else len(table.header)
-    unnamed = [i for i, name in enumerate(table.header) if not name and i > first]
+    # Columns on the left hold row names; values under a later blank header are in doubt.
+    first = min(chosen, default=0)
+    unnamed = [i for i, name in enumerate(table.header) if not (name or columns) and i > first]
     codes, dropped, blanks = array("q"), 0, [0] * len(chosen)
     for line, cells in (row for row in _aligned(table) if filled(row[1])):
-        _refuse_total(cells[0], f"line {line}:")
+        for cell in cells[: first + 1]:
+            refuse_total(cell, f"line {line}:")
         if filled([cells[i] for i in unnamed]):
             raise InputError(f"line {line} has a value in a column with no name")
         for code, i in enumerate(chosen):
@@ -89,10 +91,9 @@ def read_wide(table: Table, columns: Sequence[str], decimal: str | None) -> Grou
             else:
                 dropped += 1
     origin, offsets = values.finish()
-    for code, name in enumerate([] if columns else names[:2]):
-        own = origin + offsets[np.array(codes) == code]
-        if len(own) > 2 and own[0] in (0, 1) and np.allclose(np.diff(own), 1):
-            raise InputError(
-                f"the column {name!r} looks like row numbers; name the groups (--columns)"
-            )
-    return from_observations(names, codes, origin, offsets, dropped)
+    groups = from_observations(names, codes, origin, offsets, dropped)
+    if table.from_sheet:
+        in_order = origin + offsets[np.argsort(codes, kind="stable")]
+        by_group = np.split(in_order, groups.sizes.cumsum()[:-1])
+        _refuse_stowaways(list(groups.labels), by_group, bool(columns))
+    return groups

@@ -9,7 +9,7 @@ import pandas as pd
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Groups
 from vcgibbs.reading.files import Sheet
-from vcgibbs.reading.groups import from_observations, label_text
+from vcgibbs.reading.groups import check_same_order, from_observations, label_text, without_totals
 from vcgibbs.reading.headers import Table, position
 from vcgibbs.reading.layouts import read_long, read_wide
 
@@ -32,6 +32,7 @@ def from_arrays(labels: Any, values: Any, decimal: str | None) -> Groups:
     """One label and one value an observation. None and NaN are missing."""
     if np.ndim(labels) != 1 or np.shape(labels) != np.shape(values):
         raise InputError("the group and the response must be one-dimensional and equally long")
+    check_same_order(labels, values)
     frame = pd.DataFrame({"group": pd.Series(labels).array, "response": pd.Series(values).array})
     if frame.response.dtype.kind not in "iuf" or np.isinf(frame.response).any():
         return read_long(_table(frame), "group", "response", decimal)  # which names the bad value
@@ -42,8 +43,9 @@ def from_arrays(labels: Any, values: Any, decimal: str | None) -> Groups:
     numbers = frame.response[kept].to_numpy(float if frame.response.dtype.kind == "f" else np.int64)
     origin = numbers[:1].sum()
     offsets = (numbers - origin).astype(float)
-    return from_observations(
-        names.tolist(), codes[kept], float(origin), offsets, int((~kept).sum())
+    dropped = int((~kept).sum())
+    return without_totals(
+        from_observations(names.tolist(), codes[kept], float(origin), offsets, dropped)
     )
 
 
@@ -55,6 +57,7 @@ def from_long_table(source: Any, group: str, response: str, decimal: str | None)
 
 
 def from_wide_table(source: Any, columns: Sequence[str], decimal: str | None) -> Groups:
-    table = _table(_frame(source))
-    # Here the names are known to be a header, whatever they look like.
-    return read_wide(table, columns or table.header, decimal)
+    if isinstance(source, list | tuple):
+        raise InputError("a list could hold rows or groups; give a dictionary, with a key a group")
+    table = _table(_frame(source))._replace(from_sheet=isinstance(source, pd.DataFrame))
+    return read_wide(table, columns, decimal)

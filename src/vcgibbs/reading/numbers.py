@@ -82,9 +82,7 @@ class Measurements:
             raise InputError(f"{where} is not a number")
         text, mark = found
         if mark and self.mark not in (None, mark):
-            raise InputError(
-                f"{where} does not use {self.mark!r} as its decimal mark, as others do"
-            )
+            raise InputError(f"{where} does not fit the column's decimal mark, {self.mark!r}")
         self.mark = self.mark or mark
         for doubt in ".,":
             if not mark and doubt in cell:

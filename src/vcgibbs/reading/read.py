@@ -19,7 +19,7 @@ def read_groups(
     response: Any = None,
     *,
     wide: bool = False,
-    columns: Sequence[str] = (),
+    columns: Sequence[str] | None = None,
     sizes: Any = None,
     means: Any = None,
     ss_within: float | None = None,
@@ -35,6 +35,7 @@ def read_groups(
     `response` columns, or `wide` for a column a group. Without a source, `group` and `response`
     are arrays; or `sizes`, `means` and `ss_within` are summaries. `watch` wraps a file's rows.
     """
+    columns = list(() if columns is None else columns)
     wide = wide or bool(columns)
     long = [part is not None for part in (group, response)]
     summaries = [part is not None for part in (sizes, means, ss_within)]

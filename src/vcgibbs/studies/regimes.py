@@ -53,8 +53,8 @@ def sensitivity(prior: dict[str, float], pairs: int, seed: int) -> pd.DataFrame:
             design = recursion.Design(K, 10, ratio, 1.0)
             rows.append({"value": ratio} | _row("v1/v2", design, "dispersed", base, pairs, seed))
         for name, values in PRIOR_CHANGES.items():
-            for value in values:
-                changed = base._replace(b1=base.b1 or 1.0)._replace(**{name: value})
+            for value in values if base.b1 or name != "a1" else ():  # else improper
+                changed = base._replace(**{name: value})
                 design = recursion.Design(K, 10, 1.0, 1.0)
                 rows.append(
                     {"value": value} | _row(name, design, "dispersed", changed, pairs, seed)

@@ -47,7 +47,8 @@ def return_times(model: Model, t: float, rng: np.random.Generator) -> Array:
 
 def _returns(prior: Prior, seed: int) -> pd.DataFrame:
     rows, rank = [], int(binom.ppf(0.005, CHAINS, 0.5))
-    for K, J, t in itertools.product(GROUPS, SIZES, MEANS):
+    # With b1 = 0, which the paper does not allow, such a chain cannot move at all.
+    for K, J, t in itertools.product(GROUPS, SIZES, MEANS) if prior.b1 else ():
         model = make_model(balanced(K, J, 1, 1), prior)
         times = np.sort(return_times(model, t, stream(seed, "return", K, J, t)))
         k = max(t**4, 1)  # the least k whose R1 holds the start
@@ -56,7 +57,8 @@ def _returns(prior: Prior, seed: int) -> pd.DataFrame:
             | {"low": times[rank - 1], "high": times[-rank], "censored": np.isinf(times).sum()}
             | {"printed_order": math.sqrt(k) * (K / J * math.log(k) + K**6 / J**2)}
         )
-    return pd.DataFrame(rows)
+    columns = ["K", "J", "t", "median", "low", "high", "censored", "printed_order"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _escapes(prior: Prior, seed: int) -> pd.DataFrame:
@@ -67,7 +69,8 @@ def _escapes(prior: Prior, seed: int) -> pd.DataFrame:
         model = posterior.model
         log_a = log_posterior_outside(posterior, [distant_mean(design_of(model), limit)], rng)
         row = {"K": K, "J": J, "k": k, "log10_a": log_a / math.log(10)}
-        if k <= 10:
+        row |= {"b_low": math.nan, "b_high": math.nan}
+        if k <= 10 and prior.b1:
             after = run_chains(model, _collapsed_at(model, limit, ESCAPE_CHAINS), 1, rng, STEPS)[1]
             out = (np.abs(after[:, 0, 2]) > limit).sum()
             row["b_low"] = float(lower_limit(out, ESCAPE_CHAINS, 0.005))
