@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -45,11 +46,14 @@ def read_long(table: Table, group: str, response: str, decimal: str | None) -> G
     return without_totals(from_observations(list(labels), codes, *values.finish(), dropped))
 
 
-def _group_columns(header: list[str], columns: Sequence[str]) -> list[int]:
-    chosen = [position(header, name) for name in columns or filter(None, header)]
-    if len(set(chosen)) < len(chosen):
-        raise InputError("a column is named twice")
-    if not columns:
+def _group_columns(table: Table, columns: Sequence[str]) -> list[int]:
+    header = table.header
+    named = [position(header, name) for name in columns]
+    chosen = named or [i for i, name in enumerate(header) if name]
+    for name, times in Counter(header[i] for i in chosen).most_common(1):
+        if times > 1:
+            raise InputError(f"{times} of the columns are called {name!r}")
+    if table.from_sheet and not columns:
         numbers = [parse(header[i]) for i in chosen]
         if all(numbers) and np.any(np.diff([float(x[0]) for x in numbers if x]) != 1):
             raise InputError("the header is all numbers; add one, or name the groups (--columns)")
@@ -70,7 +74,7 @@ def _refuse_stowaways(names: list[str], columns: list[Array], named: bool) -> No
 
 def read_wide(table: Table, columns: Sequence[str], decimal: str | None) -> Groups:
     """A column a group. Blanks at the foot of a column are no data; other gaps count as dropped."""
-    chosen = _group_columns(table.header, columns or ([] if table.from_sheet else table.header))
+    chosen = _group_columns(table, columns)
     names, values = [table.header[i] for i in chosen], Measurements(decimal, table.sheet.delimiter)
     # Columns on the left hold row names; values under a later blank header are in doubt.
     first = min(chosen, default=0)
