@@ -5,14 +5,14 @@ retries: 2
 latency-wait: 60
 rerun-incomplete: true
 
-# Megabytes and minutes: about twice the peak memory and five times the longest run that
-# docs/cluster.md reports, with a minute more for compiling. Both grow with each attempt.
+# Megabytes and minutes: about twice the memory and at least five times the run time that
+# docs/cluster.md reports. Both grow with each attempt.
 default-resources:
   mem_mb: 600 * attempt
   runtime: 3 * attempt
 set-resources:
-  couple: { runtime: 10 * attempt }
-  check_lower_bounds: { runtime: 15 * attempt }
+  check_lower_bounds: { runtime: 8 * attempt }
+  slow_cases: { runtime: 10 * attempt }
   cover: { mem_mb: 1500 * attempt, runtime: 8 * attempt }
   dataset: { mem_mb: 2000 * attempt, runtime: 10 * attempt } # enough for ten million rows
   examples: { mem_mb: 1200 * attempt }

@@ -101,7 +101,7 @@ coverage: >-
 eigenvalues: >-
   The leading eigenvalue of the sampler's transition operator, which sets how fast a stationary
   chain forgets, against the rate ρ at which the recursion closes in. They are the same number once
-  K is well above J. Below that, a term of order 1/K, which the recursion leaves out, takes over.
+  K is well above J. Below that, a term of about 1/K, which the recursion leaves out, takes over.
 variance_formulas: >-
   On the four known chains the formulas are exact. On the samplers, (5) is from the spread of whole
   runs, (6) from ArviZ, and (7) and (9) from an estimate of the operator. Formula (7) is missing

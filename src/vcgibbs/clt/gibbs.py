@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from vcgibbs.clt.operators import Operator, estimated_operator
+from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior, draw_posterior, mirrored
+from vcgibbs.model.posterior import Posterior, draw_posterior
 from vcgibbs.samplers.reduced import draw_states, run_chains
 from vcgibbs.theory.recursion import as_points, design_of
 
@@ -29,9 +30,14 @@ def gibbs_operator(
     """
     model = posterior.model
     draws = draw_posterior(posterior, 2 * pairs, rng).reshape(2, pairs, 3)
-    # Mirror images cancel the noise that μ puts off the diagonal, which swamps a small eigenvalue.
-    before, noise = np.concatenate([draws, mirrored(model, draws)]), rng.spawn(1)[0]
-    after = []
+    # Run each pair again with its two standardised μ's exchanged. That cancels the noise that μ²
+    # puts into σθ², which would swamp an eigenvalue as small as 1/J.
+    mean, variance = mu_given_variances(model, draws[..., 0], draws[..., 1])
+    exchanged = draws.copy()
+    exchanged[..., 2] = (
+        mean + np.sqrt(variance) * ((draws[..., 2] - mean) / np.sqrt(variance))[::-1]
+    )
+    before, after, noise = np.concatenate([draws, exchanged]), [], rng.spawn(1)[0]
     for side in before:
         replay = copy.deepcopy(noise)
         after.append(run_chains(model, draw_states(model, side, replay), 1, replay)[0][:, 0])

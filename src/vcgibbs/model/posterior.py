@@ -53,14 +53,6 @@ def _accepted(posterior: Posterior, proposals: int, rng: np.random.Generator) ->
     return np.column_stack([within * np.exp(x), within])[rng.standard_exponential(proposals) > gap]
 
 
-def mirrored(model: Model, parameters: Array) -> Array:
-    """Reflect μ about its conditional mean, which takes posterior draws to posterior draws."""
-    centre = mu_given_variances(model, parameters[..., 0], parameters[..., 1])[0]
-    return np.concatenate(
-        [parameters[..., :2], 2 * centre[..., None] - parameters[..., 2:]], axis=-1
-    )
-
-
 def draw_posterior(posterior: Posterior, draws: int, rng: np.random.Generator) -> Array:
     """Independent draws of (σθ², σe², μ), a row each, in the model's units."""
     blocks, missing = [], draws

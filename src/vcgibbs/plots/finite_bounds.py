@@ -12,7 +12,7 @@ def draw(finite_bounds: pd.DataFrame) -> Figure:
     for axes, (form, rows) in zip(panels, finite_bounds.groupby("form", sort=False), strict=True):
         axes.step(rows.k, rows.bound, where="post", color=style.RED, label="bound")
         axes.plot(rows.k, rows.exact, "--", color=style.BLUE, label="exact, worst start")
-        axes.set(title=form, yscale="log", ylim=(1e-6, 3))
+        axes.set(title=form, yscale="log", ylim=(1e-9, 3))
     figure.supxlabel("iteration k", fontsize=9)
     figure.supylabel(style.DISTANCE, fontsize=9)
     style.legend_beside(figure, panels[0])

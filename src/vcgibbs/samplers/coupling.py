@@ -21,11 +21,12 @@ from vcgibbs.model.conditionals import (
     between_conditional,
     log_inverse_gamma,
     mu_conditional,
+    mu_given_variances,
     within_conditional,
 )
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior, draw_posterior, mirrored
+from vcgibbs.model.posterior import Posterior, draw_posterior
 from vcgibbs.samplers.reduced import add_stratum, draw_states, empty_state, put, row, stratum_noise
 
 # Laws this many standard deviations apart share their noise, which costs half as much.
@@ -145,8 +146,10 @@ def advance_pairs(
 def stationary_twins(posterior: Posterior, chains: int, rng: np.random.Generator) -> list[Array]:
     """Two sets of states from the exact posterior, each the other's mirror image in μ."""
     model, parameters = posterior.model, draw_posterior(posterior, chains, rng)
+    mirrored = parameters.copy()
+    mirrored[:, 2] = 2 * mu_given_variances(model, *parameters.T[:2])[0] - parameters[:, 2]
     replay = copy.deepcopy(rng)
     return [
         draw_states(model, parameters, rng),
-        draw_states(model, mirrored(model, parameters), replay, -1),
+        draw_states(model, mirrored, replay, -1),
     ]
