@@ -13,6 +13,7 @@ from vcgibbs.cli.scaffold import lay_out
 
 def project(folder, own_sources=False):
     lay_out(folder)
+    (folder / ".venv").symlink_to(sys.prefix)  # so that any space is in Python's path too
     if own_sources:
         shutil.copytree(ROOT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
     return folder
@@ -29,7 +30,7 @@ def environment(folder):
 
 def start(folder, *arguments, **options):
     return subprocess.Popen(
-        [sys.executable, "-m", "snakemake", *arguments],
+        [folder / ".venv/bin/python", "-m", "snakemake", *arguments],
         cwd=folder,
         env=environment(folder),
         stdout=subprocess.PIPE,

@@ -1,3 +1,12 @@
+import os
+import shlex
+import sys
+
+# Snakemake puts this path into shell commands unquoted, which fails if it has a space.
+if os.path.exists(sys.executable):
+    sys.executable = shlex.quote(sys.executable)
+
+
 # Other rules inherit from this one. See vcgibbs.jobs for how a function gets its arguments.
 rule call:
     log:
