@@ -95,6 +95,15 @@ def test_a_new_grid_value_leaves_the_other_cells(folder):
     assert old < new
 
 
+def test_a_table_replaced_from_elsewhere_is_recomputed(folder):
+    # As by `git checkout results` after a run with another setting.
+    snakemake(folder, *arguments("replaced", "seed=2"))
+    shutil.copy(folder / "first/results/tv_curves.csv", folder / "replaced/results")
+    for _ in range(2):  # a dry run must not settle it
+        assert planned(folder, *arguments("replaced", "seed=2")) > SAMPLING
+    assert planned(folder, *arguments()) == set()
+
+
 def test_a_kill_and_a_full_disk_leave_nothing_false(folder):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))

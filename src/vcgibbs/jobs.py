@@ -22,7 +22,7 @@ def code(function: str) -> str:
 
 
 def checksum(path: str | None) -> str | None:
-    """Of a file's content, for a rule's `watch` parameter."""
+    """Of a file's content; None if there is no such file."""
     if path is None or not Path(path).is_file():
         return None
     with Path(path).open("rb") as file:
@@ -52,4 +52,7 @@ def run(
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
     usage = {"seconds": time.perf_counter() - started, "megabytes": megabytes}
-    Path(log).write_text(json.dumps(usage) + "\n")
+    wrote = {
+        path: checksum(path) for path in outputs.values() if not path.endswith((".pkl", ".html"))
+    }
+    Path(log).write_text(json.dumps(usage | {"wrote": wrote}) + "\n")

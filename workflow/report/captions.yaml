@@ -71,7 +71,7 @@ return_times: >-
   about the square root of K iterations, longer from a distant mean. The lemma's order is true and,
   at right, too large by many powers of ten.
 distant_means: >-
-  The posterior probability a of a mean beyond the fourth root of k follows a straight line on these
+  The posterior probability a of a mean beyond the fourth root of k ends on a straight line on these
   axes, a power of k. No constants bring it under the printed form for all k. The escape probability
   b, counted after 50 steps from the edge, agrees with a where it can be counted.
 regimes: >-

@@ -7,6 +7,7 @@ import yaml
 from vcgibbs.config import checked
 from vcgibbs.errors import InputError
 from vcgibbs.jobs import checksum, code
+from vcgibbs.review import records
 from vcgibbs.review.provenance import commit
 from vcgibbs.sources import arguments
 
@@ -25,12 +26,10 @@ RESULTS, FIGURES, WORK = OUT / "results", OUT / "figures", OUT / "work"
 LOGS = WORK / "logs"
 PRIOR_AND_SEED = {"prior": config["prior"], "seed": config["seed"]}
 
-# Snakemake trusts files that it has no record of. Each first rule of a study reads this marker,
-# which is as old as those records, so results that came with a clone are computed again.
-RECORDS = Path(".snakemake/records-began")
-if not RECORDS.exists():
-    RECORDS.parent.mkdir(exist_ok=True)
-    RECORDS.touch()
+# Each first rule of a study reads this, so that results that came from elsewhere are recomputed.
+RECORDS = records.marker(OUT)
+if workflow.is_main_process:
+    records.renew_if_needed(OUT, LOGS)
 
 # Each study lists its summary tables, and its modules in vcgibbs.plots and vcgibbs.claims.
 STUDIES = {}

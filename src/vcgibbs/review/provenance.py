@@ -1,12 +1,10 @@
-"""What a run was made with, and what it cost."""
+"""What a run was made with."""
 
-import json
 import platform
 import shutil
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 PACKAGES = [
     "vcgibbs",
@@ -37,12 +35,3 @@ def commit() -> str:
 def versions() -> dict[str, str]:
     system = {"platform": f"{platform.system()} {platform.machine()}"}
     return system | {"python": platform.python_version()} | {x: version(x) for x in PACKAGES}
-
-
-def job_costs(logs: Path) -> list[dict[str, Any]]:
-    """The rule, seconds and megabytes of each job's latest run, if that succeeded."""
-    return [
-        {"rule": path.relative_to(logs).parts[0].removesuffix(".log"), **json.loads(text)}
-        for path in sorted(logs.rglob("*.log"))
-        if (text := path.read_text("utf-8")).endswith("}\n")
-    ]

@@ -9,6 +9,7 @@ import pandas as pd
 import yaml
 
 from vcgibbs.review import provenance
+from vcgibbs.review.records import finished_jobs
 from vcgibbs.store import load
 from vcgibbs.tables import as_text
 
@@ -41,7 +42,11 @@ def findings(results: Path) -> dict[str, Any]:
 
 
 def run_times(logs: Path) -> pd.DataFrame:
-    jobs = pd.DataFrame(provenance.job_costs(logs), columns=["rule", "seconds", "megabytes"])
+    rows = [
+        (path.relative_to(logs).parts[0].removesuffix(".log"), job["seconds"], job["megabytes"])
+        for path, job in finished_jobs(logs).items()
+    ]
+    jobs = pd.DataFrame(rows, columns=["rule", "seconds", "megabytes"])
     by_rule = jobs.groupby("rule").agg(
         jobs=("seconds", "size"),
         total_seconds=("seconds", "sum"),
