@@ -4,7 +4,7 @@ GRID = {"K": short(config["grid"]["K"]), "shard": range(SHARDS)}
 
 STUDIES["scaling"] = {
     "title": "Mixing over the grid",
-    "summaries": ["fits"],
+    "summaries": ["mixing_summary", "fits"],
     "figures": [
         "headline",
         "residuals",
@@ -97,7 +97,7 @@ use rule call as bracket with:
         meetings=expand(rules.couple.output.meetings, **GRID),
         tallies=expand(rules.check_lower_bounds.output.tallies, **GRID),
     output:
-        **tables("tv_curves", "mixing_times", "meeting_times"),
+        **tables("tv_curves", "mixing_times", "mixing_summary", "meeting_times"),
     log:
         LOGS / "bracket.log",
     params:

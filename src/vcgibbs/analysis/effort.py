@@ -43,7 +43,9 @@ def _measure(
     ):
         boost, pilot = 5, run_pilot(experiment, 8 * PILOT_PAIRS, cap, floor)
     advance(0.2 * (1 - pilot.iterations[-1] / cap))
-    pairs = pairs_for(model, pilot.mean_time, epsilon, boost)
+    # If hardly any met by the cap there will be no burn-in, and a few pairs can show that.
+    hopeless = pilot.apart > max(0.9, epsilon)
+    pairs = 200 if hopeless else pairs_for(model, pilot.mean_time, epsilon, boost)
 
     def tick(done: int) -> None:
         advance(0.4 * done / pairs)
@@ -58,7 +60,12 @@ def measure_all(
     """The compiled loops release the interpreter's lock, so threads share the work."""
     layout = "running chains: {percentage:3.0f}%|{bar}| {elapsed}"
     bar = tqdm(
-        total=len(experiments) + 1e-6, bar_format=layout, delay=3, leave=False, disable=not progress
+        total=len(experiments) + 1e-6,
+        bar_format=layout,
+        delay=3,
+        mininterval=1,
+        leave=False,
+        disable=not progress,
     )
     stopped = Event()
 

@@ -27,7 +27,8 @@ class _Commands(click.Group):
 def _reading(options: dict[str, Any]) -> dict[str, Any]:
     from tqdm import tqdm
 
-    return options | {"watch": partial(tqdm, desc="reading", unit=" rows", delay=3, leave=False)}
+    look = {"desc": "reading", "unit": " rows", "unit_scale": True, "leave": False}
+    return options | {"watch": partial(tqdm, delay=3, mininterval=1, **look)}
 
 
 def _show(result: dict[str, Any], as_json: bool, as_text: Callable[[dict[str, Any]], str]) -> None:

@@ -28,6 +28,7 @@ class Pilot(NamedTuple):
     iterations: list[int]
     sets: list[LearnedSet]
     mean_time: float
+    apart: float  # P(not met) at the last checkpoint
 
 
 def stages(experiment: Experiment, purpose: str, pairs: int, cap: int) -> Iterator[Stage]:
@@ -57,4 +58,4 @@ def run_pilot(
         if stage.apart < floor or len(stage.parameters) < FEWEST:
             break
         sets.append(learn_set(features(experiment.posterior.model, stage.parameters)))
-    return Pilot(iterations[1:], sets, mean_time)
+    return Pilot(iterations[1:], sets, mean_time, stage.apart)

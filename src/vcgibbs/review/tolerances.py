@@ -88,6 +88,13 @@ TOLERANCES = {
     "metropolis_cost": Tolerance("parameter", near("Metropolis_sweeps_per_effective_draw", 0.25)),
     "examples": Tolerance("example quantity", errors("value", "se")),
 }
-# Raw draws and illustrations, which only an exact comparison covers; the claims that rest on them
-# are compared.
-EXACT_ONLY = {"meeting_times", "residuals", "witness_laws", "theorem_curves", "flow", "drift"}
+# Raw draws, digests and illustrations, which only an exact comparison covers.
+EXACT_ONLY = {
+    "mixing_summary",
+    "meeting_times",
+    "residuals",
+    "witness_laws",
+    "theorem_curves",
+    "flow",
+    "drift",
+}

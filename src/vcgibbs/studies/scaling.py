@@ -83,6 +83,18 @@ def _meetings(case: Case, evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame(_names(case) | columns)
 
 
+def _summary(mixing: pd.DataFrame) -> pd.DataFrame:
+    """The slowest data set's bracket at the smallest ε, with a column for each J."""
+    rows = mixing[mixing.epsilon == mixing.epsilon.min()].sort_values("lower", kind="stable")
+    rows = rows.drop_duplicates(["start", "K", "J"], keep="last")
+    text = rows.lower.astype(str) + (" to " + rows.upper.astype("string")).fillna(" or more")
+    text = text.mask(rows.lower.eq(rows.upper).fillna(False), rows.lower.astype(str))
+    table = rows.assign(text=text).pivot(
+        index=["start", "epsilon", "K"], columns="J", values="text"
+    )
+    return table.rename(columns="J = {}".format).reset_index()
+
+
 def tables(
     cases: Iterable[list[Case]],
     meetings: Iterable[dict[Any, Any]],
@@ -104,8 +116,10 @@ def tables(
         curves.append(_curve(case, evidence, separations))
         mixing += [_mixing(case, evidence, separations, epsilon, outside) for epsilon in epsilons]
         times.append(_meetings(case, evidence))
+    brackets = pd.DataFrame(mixing).astype({"upper": "Int64", "predicted": "Int64"})
     return {
         "tv_curves": pd.concat(curves),
-        "mixing_times": pd.DataFrame(mixing).astype({"upper": "Int64", "predicted": "Int64"}),
+        "mixing_times": brackets,
+        "mixing_summary": _summary(brackets),
         "meeting_times": pd.concat(times),
     }
