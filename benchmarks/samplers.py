@@ -77,7 +77,7 @@ def against_k() -> Rows:
 
 def against_others() -> Rows:
     designs = {
-        f"K = {K}, J = {J}": np.full(K, J) for K, J in [(2, 2), (6, 5), (100, 10), (3000, 10)]
+        f"K = {K}, J = {J}": np.full(K, J) for K, J in [(2, 2), (6, 5), (100, 10), (1000, 10)]
     }
     designs |= {
         "K = 6, sizes 2 to 7": np.arange(2, 8),
@@ -89,9 +89,8 @@ def against_others() -> Rows:
         groups = vcgibbs.read_groups(group=group, response=y)
         model, chains = make_model(pool(groups), PRIOR), 100_000 // len(sizes)
         ours = one_chain(model)
-        theirs = 1e9 * jags.seconds_per_iteration(
-            group, y, PRIOR, 30_000_000 // (len(y) + 20) // (1 + len(y) // 3000)
-        )
+        # Some seconds of iterations, so that noise in JAGS's start-up is small beside them.
+        theirs = 1e9 * jags.seconds_per_iteration(group, y, PRIOR, 3 * 10**8 // (len(y) + 20))
         literal = partial(run_literal, model, groups, STARTS["data"], chains, 20, rng)
         times = {
             "ours ns": ours,
