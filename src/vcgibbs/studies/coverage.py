@@ -52,6 +52,7 @@ def cover(case: str, runs: int, seed: int) -> list[dict[str, Any]]:
     meetings = meeting_times(Experiment(posterior, state, seed, ("coverage", case)), 10_000, CAP)
     burnin = upper_time(meetings, CAP, 0.01, ALPHA) or CAP
     exact, needs = summarise(posterior), draws_needed(posterior, None, {}, rng)
+    truth = np.array([exact[name].mean for name in PARAMETERS], dtype=float)
     # A tenth of the recommended length shows what the recommendation buys.
     lengths = {
         name: (need.recommended // 10, need.recommended) if need.recommended else OTHER_LENGTHS
@@ -69,7 +70,7 @@ def cover(case: str, runs: int, seed: int) -> list[dict[str, Any]]:
                 kept = draws[:, None, :length, i] + (model.origin if name == "mu" else 0)
                 error, miss = (
                     standard_error(kept),
-                    np.abs(kept.mean(axis=(1, 2)) - exact[name].mean),
+                    np.abs(kept.mean(axis=(1, 2)) - truth[i]),
                 )
                 covered[name, length] += int((miss <= ndtri(0.5 + NOMINAL / 2) * error).sum())
                 withheld[name, length] += int(np.isnan(error).sum())
