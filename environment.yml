@@ -1,7 +1,6 @@
 name: vcgibbs
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -6,6 +6,8 @@ import resource
 import sys
 import time
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -15,10 +17,17 @@ from vcgibbs.sources import fingerprint
 from vcgibbs.store import load, save
 
 
+@cache
+def _libraries() -> str:
+    return " ".join(
+        map(version, ["numpy", "scipy", "numba", "pandas", "matplotlib", "arviz-stats"])
+    )
+
+
 def code(function: str) -> str:
     """Name a function, as 'studies.grid:simulate_cells', so that editing its code reruns a rule."""
     name = f"vcgibbs.{function}"
-    return f"{name}@{fingerprint(name.partition(':')[0], __name__)}"
+    return f"{name}@{fingerprint(name.partition(':')[0], __name__)} {_libraries()}"
 
 
 def checksum(path: str | None) -> str | None:

@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda` in a checkout: the paths lead from .snakemake/conda/ to its top.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
