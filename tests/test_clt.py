@@ -11,10 +11,10 @@ from support import PRIOR, UNEQUAL, groups_of, has_mean, observations, same_law
 from vcgibbs.clt import operators, pedigree, strauss, variance
 from vcgibbs.clt.drift import check_drift
 from vcgibbs.clt.error_bars import standard_error
-from vcgibbs.clt.gibbs import derived_drift, drift_function, gibbs_operator, log_scale
+from vcgibbs.clt.gibbs import derived_drift, drift_function, gibbs_operator
 from vcgibbs.clt.metropolis import joint_log_posterior, normal_steps, sweeps, thin_spike
 from vcgibbs.model.data import balanced, pool
-from vcgibbs.model.model import make_model
+from vcgibbs.model.model import log_scale, make_model
 from vcgibbs.model.posterior import draw_posterior, exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.literal import draw_effects

@@ -16,12 +16,13 @@ from vcgibbs.errors import InputError
 from vcgibbs.sources import fingerprint
 from vcgibbs.store import load, save
 
+# A new version of any of these can change a result.
+LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib", "arviz-stats")
+
 
 @cache
 def _libraries() -> str:
-    return " ".join(
-        map(version, ["numpy", "scipy", "numba", "pandas", "matplotlib", "arviz-stats"])
-    )
+    return " ".join(map(version, LIBRARIES))
 
 
 def code(function: str) -> str:

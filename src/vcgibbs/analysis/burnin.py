@@ -13,7 +13,7 @@ from vcgibbs.distance.bracket import ALPHA, Bracket, Evidence, bracket, distance
 from vcgibbs.distance.experiment import Experiment
 from vcgibbs.errors import InputError
 from vcgibbs.model.conditionals import Triple
-from vcgibbs.model.model import SAMPLERS
+from vcgibbs.model.summaries import PARAMETERS
 from vcgibbs.reading.read import read_groups
 from vcgibbs.samplers.literal import state_of
 from vcgibbs.samplers.starts import STARTS, Start, start_state
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ITERATIONS = 10**6
+COMPARED = ("three_block", "two_block")
 
 
 class Burnin(NamedTuple):
@@ -89,7 +90,7 @@ def worst(brackets: dict[str, Bracket]) -> Bracket:
 def _initial(problem: Problem, initial: Mapping[str, Any]) -> tuple[Triple, bool]:
     """The user's values in the model's units, and whether they are parameters or a state."""
     model, groups = problem.posterior.model, problem.groups
-    if set(initial) not in ({"between_variance", "within_variance", "mu"}, {"effects", "mu"}):
+    if set(initial) not in (set(PARAMETERS), {"effects", "mu"}):
         raise InputError(
             "initial values are between_variance, within_variance and mu; or effects and mu"
         )
@@ -105,9 +106,7 @@ def _initial(problem: Problem, initial: Mapping[str, Any]) -> tuple[Triple, bool
     if "effects" not in initial:
         if min(scaled["between_variance"], scaled["within_variance"]) < 1e-50:
             raise InputError("the initial variances must be at least 1e-50 times the data's")
-        between, within, mu = (
-            float(scaled[x]) for x in ("between_variance", "within_variance", "mu")
-        )
+        between, within, mu = (float(scaled[name]) for name in PARAMETERS)
         return (between, within, mu), True
     if scaled["effects"].shape != groups.sizes.shape:
         raise InputError(f"{scaled['effects'].size} initial effects for {len(groups.sizes)} groups")
@@ -166,7 +165,7 @@ def burnin(
         int(max_iterations),
     )
     experiments = {}
-    for sampler in SAMPLERS:
+    for sampler in COMPARED:
         chosen = posterior._replace(
             model=posterior.model._replace(two_block=sampler == "two_block")
         )
@@ -179,7 +178,7 @@ def burnin(
     # The headline takes the largest lower end, so the starts share the chance of error.
     paper, blocked = (
         {name: bracket(evidence[sampler, name], epsilon, ALPHA / len(states)) for name in states}
-        for sampler in SAMPLERS
+        for sampler in COMPARED
     )
     needed: dict[str, float] = {name: ends.upper or np.inf for name, ends in paper.items()}
     asked = ess is not None or se

@@ -9,7 +9,6 @@ import numpy as np
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.posterior import Posterior
-from vcgibbs.model.prior import tail_orders
 from vcgibbs.model.summaries import PARAMETERS, moment_orders, summarise
 from vcgibbs.samplers.coupling import advance_pairs
 from vcgibbs.samplers.reduced import run_chains, stationary_states
@@ -46,11 +45,9 @@ def check_request(ess: float | None, se: Mapping[str, float]) -> None:
 def practical_orders(posterior: Posterior) -> dict[str, float]:
     """Tail orders as a run sees them: a wide prior on μ matters only far out, so call it flat."""
     model = posterior.model
-    if model.prior.mu_variance < 100 * max(model.v2, 1e-300):
-        return moment_orders(posterior)
-    flat = model.prior._replace(mu_variance=math.inf)
-    between, within = tail_orders(flat, model.groups, model.observations)
-    return dict(zip(PARAMETERS, (between, within, 2 * min(between, within)), strict=True))
+    if model.prior.mu_variance >= 100 * max(model.v2, 1e-300):
+        model = model._replace(prior=model.prior._replace(mu_variance=math.inf))
+    return moment_orders(model)
 
 
 def autocorrelation_times(posterior: Posterior, rng: np.random.Generator) -> Array:

@@ -10,15 +10,10 @@ from scipy.special import gammaincinv
 from vcgibbs.clt.operators import Operator, estimated_operator
 from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.model import Model, log_scale
 from vcgibbs.model.posterior import Posterior, draw_posterior
 from vcgibbs.samplers.reduced import draw_states, run_chains
 from vcgibbs.theory.recursion import as_points, design_of
-
-
-def log_scale(parameters: Array) -> Array:
-    """(log σθ², log σe², μ)."""
-    return np.concatenate([np.log(parameters[..., :2]), parameters[..., 2:]], axis=-1)
 
 
 def gibbs_operator(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.data import MAX_OBSERVATIONS, Array, Data
+from vcgibbs.model.data import MAX_OBSERVATIONS, Array, Data, Groups
 from vcgibbs.model.prior import Prior, check_proper
 
 SAMPLERS = ("three_block", "two_block")
@@ -50,3 +50,13 @@ def make_model(data: Data, prior: Prior, sampler: str = "three_block", unit: flo
 def in_data_units(model: Model, parameters: Array) -> Array:
     """Convert (σθ², σe², μ), along the last axis, from the model's units to the data's."""
     return parameters * [model.unit**2, model.unit**2, model.unit] + [0, 0, model.origin]
+
+
+def group_means(model: Model, groups: Groups) -> Array:
+    """The group means in the model's units."""
+    return (groups.offsets - groups.offsets.mean()) / model.unit
+
+
+def log_scale(triples: Array) -> Array:
+    """Parameters, or points (r, s, t), with the two positive components as logarithms."""
+    return np.concatenate([np.log(triples[..., :2]), triples[..., 2:]], axis=-1)

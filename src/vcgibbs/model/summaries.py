@@ -12,6 +12,7 @@ from vcgibbs.model.conditionals import effect_conditional, mu_given_variances
 from vcgibbs.model.data import Array, Groups
 from vcgibbs.model.density import at_ratio, log_density, log_variances
 from vcgibbs.model.mesh import subdivide
+from vcgibbs.model.model import Model, group_means
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.model.prior import tail_orders
 from vcgibbs.model.quadrature import expectation, nodes, weighted_variances
@@ -31,9 +32,8 @@ class Summary(NamedTuple):
     q975: float
 
 
-def moment_orders(posterior: Posterior) -> dict[str, float]:
+def moment_orders(model: Model) -> dict[str, float]:
     """Each parameter has moments below this order only."""
-    model = posterior.model
     between, within = tail_orders(model.prior, model.groups, model.observations)
     mu = 2 * min(between, within) if math.isinf(model.prior.mu_variance) else math.inf
     return dict(zip(PARAMETERS, (between, within, mu), strict=True))
@@ -85,7 +85,7 @@ def _summary(
 
 def summarise(posterior: Posterior) -> dict[str, Summary]:
     """Both variances, μ, and the intraclass correlation σθ² / (σθ² + σe²)."""
-    model, grid, orders = posterior.model, nodes(posterior), moment_orders(posterior)
+    model, grid, orders = posterior.model, nodes(posterior), moment_orders(posterior.model)
     *log_quantiles, log_ratio = _log_quantiles(posterior)
     summaries = {}
     logs = grid.log_between, grid.log_within
@@ -113,7 +113,7 @@ def summarise_effects(posterior: Posterior, groups: Groups) -> Array:
     model = posterior.model
     between, within, mass = weighted_variances(nodes(posterior, moments=0, order=2), 1e-9)
     mu, mu_variance = mu_given_variances(model, between, within)
-    means = (groups.offsets - groups.offsets.mean()) / model.unit
+    means = group_means(model, groups)
     table = np.empty((len(means), 1 + len(LEVELS)))
     for size in np.unique(groups.sizes):
         w, u, v = effect_conditional(size, between, within)
@@ -123,6 +123,6 @@ def summarise_effects(posterior: Posterior, groups: Groups) -> Array:
         mean = (mass * w).sum() * own + (mass * u * mu).sum()
         columns = [np.interp(own, knots, column) for column in quantiles.T]
         table[groups.sizes == size] = np.column_stack([mean, *columns])
-    if moment_orders(posterior)["within_variance"] <= 0.5:  # θ's tails are those of σe
+    if moment_orders(model)["within_variance"] <= 0.5:  # θ's tails are those of σe
         table[:, 0] = np.nan
     return model.origin + model.unit * table

@@ -6,16 +6,9 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
-PACKAGES = [
-    "vcgibbs",
-    "snakemake",
-    "numpy",
-    "scipy",
-    "numba",
-    "pandas",
-    "matplotlib",
-    "arviz-stats",
-]
+from vcgibbs.jobs import LIBRARIES
+
+PACKAGES = ("vcgibbs", "snakemake", *LIBRARIES)
 
 
 def commit() -> str:

@@ -22,12 +22,12 @@ def near(column: str, relative: float = 0, absolute: float = 0) -> dict[str, Che
     return {column: check}
 
 
-def overlap(low: str, high: str, slack: float = 0, relative: float = 0) -> dict[str, Check]:
+def overlap(low: str, high: str, slack: float = 0) -> dict[str, Check]:
     """The two intervals meet once widened. One with no upper end reaches to infinity."""
 
     def check(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
         gap = np.fmax(a[low] - b[high], b[low] - a[high])
-        return ~(gap > slack + relative * b[low].abs()) & a[low].notna().eq(b[low].notna())
+        return ~(gap > slack) & a[low].notna().eq(b[low].notna())
 
     return {f"{low} to {high}": check}
 

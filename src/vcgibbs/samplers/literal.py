@@ -9,13 +9,8 @@ from vcgibbs.model.conditionals import (
     within_conditional,
 )
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.model.model import Model
+from vcgibbs.model.model import Model, group_means
 from vcgibbs.samplers.starts import Start
-
-
-def group_means(model: Model, groups: Groups) -> Array:
-    """The group means in the model's units."""
-    return (groups.offsets - groups.offsets.mean()) / model.unit
 
 
 def start_effects(model: Model, groups: Groups, start: Start) -> tuple[Array, float]:

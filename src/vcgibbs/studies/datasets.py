@@ -12,6 +12,7 @@ from vcgibbs.analysis.problem import Problem
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Groups, pool
 from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.prior import Prior
 from vcgibbs.reading.read import read_groups
 from vcgibbs.samplers.reduced import run_chains
 from vcgibbs.samplers.starts import STARTS, Start, start_state
@@ -94,7 +95,7 @@ def analyse(name: str, dataset: dict[str, Any], seed: int) -> list[dict[str, Any
 def tables(datasets: Iterable[list[dict[str, Any]]]) -> dict[str, pd.DataFrame]:
     """The worst start beside the other answers, and then every start with the prior in full."""
     rows = [row for dataset in datasets for row in dataset]
-    names, prior = ["dataset", "prior"], ["a1", "b1", "a2", "b2", "mu0", "mu_variance"]
+    names, prior = ["dataset", "prior"], list(Prior._fields)
     counts = [*COUNTS, "upper_from_published_start"]
     columns = [*names, "groups", "observations", "dropped", *counts, "theorem_status"]
     starts = [

@@ -38,10 +38,8 @@ def _gibbs_drift(rng: np.random.Generator) -> pd.DataFrame:
     )
     # Theorems 3 and 4 with f = r and g = 2V/(1 − rate): how far E g(next) + |f − πf| is below g.
     small = 2 * drift.constant / (1 - drift.rate)
-    mean_r = (
-        run_chains(model, as_states(design_of(model), points[:1]), 10**5, rng)[1][0, :, 0].mean()
-        / 6
-    )
+    long_run = run_chains(model, as_states(design_of(model), points[:1]), 10**5, rng)[1]
+    mean_r = long_run[0, :, 0].mean() / model.groups
     fall = 2 * (check.value - check.expected - 4 * check.error) / (1 - drift.rate)
     return pd.DataFrame(check._asdict()).assign(
         chain="Gibbs",

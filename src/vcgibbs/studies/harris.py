@@ -8,12 +8,11 @@ import pandas as pd
 
 from vcgibbs.analysis.problem import pose
 from vcgibbs.clt.error_bars import effective_size
-from vcgibbs.clt.gibbs import log_scale
 from vcgibbs.clt.metropolis import joint_log_posterior, normal_steps, sweeps, thin_spike
 from vcgibbs.model.data import Array
+from vcgibbs.model.model import group_means, log_scale
 from vcgibbs.model.quadrature import nodes, weighted_variances
 from vcgibbs.reading.groups import from_summaries
-from vcgibbs.samplers.literal import group_means
 from vcgibbs.samplers.reduced import run_chains, stationary_states
 from vcgibbs.streams import stream
 

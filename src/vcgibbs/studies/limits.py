@@ -9,9 +9,9 @@ from scipy import stats
 
 from vcgibbs.clt import operators, variance
 from vcgibbs.clt.error_bars import standard_error
-from vcgibbs.clt.gibbs import gibbs_operator, log_scale
+from vcgibbs.clt.gibbs import gibbs_operator
 from vcgibbs.model.data import Array, balanced
-from vcgibbs.model.model import SAMPLERS, make_model
+from vcgibbs.model.model import SAMPLERS, log_scale, make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.reduced import run_chains, stationary_states

@@ -12,7 +12,7 @@ import numpy as np
 from vcgibbs.distance.bracket import ALPHA
 from vcgibbs.distance.confidence import lower_limit, upper_limit
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.model import Model, log_scale
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.samplers.reduced import run_chains, stationary_states
 from vcgibbs.theory.minorization import Bound, lemma3
@@ -41,12 +41,8 @@ class Minorization(NamedTuple):
     k0: int
 
 
-def _logs(points: Array) -> Array:
-    return np.concatenate([np.log(points[..., :2]), points[..., 2:]], axis=-1)
-
-
 def _deviations(frame: Frame, points: Array) -> Array:
-    return np.abs(_logs(points) - frame.centre) / frame.spread
+    return np.abs(log_scale(points) - frame.centre) / frame.spread
 
 
 def _box(frame: Frame, widths: Array | float) -> Box:
@@ -68,7 +64,7 @@ def _stationary(posterior: Posterior, chains: int, rng: np.random.Generator) -> 
 
 
 def posterior_frame(posterior: Posterior, rng: np.random.Generator) -> Frame:
-    logs = _logs(_stationary(posterior, CONFIRMING, rng))
+    logs = log_scale(_stationary(posterior, CONFIRMING, rng))
     centre = np.median(logs, axis=0)
     return Frame(centre, (logs - centre).std(axis=0))
 
