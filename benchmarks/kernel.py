@@ -27,7 +27,7 @@ rng = np.random.default_rng(0)
 
 def _design(source: object, formula: str) -> Design:
     model = parse(formula)
-    return make_design(model, read_table(model, source))
+    return make_design(model, read_table(model, source))[0]
 
 
 def _simulated(rows: int, formula: str, **levels: int) -> Design:

@@ -19,6 +19,10 @@ TABLE = pd.DataFrame(
 ).assign(twice=lambda t: 3 - 2 * t.x, same=lambda t: t.g + "!", one=1, s=lambda t: t.row / 9)
 
 
-def design_of(text, table=TABLE, **reading):
+def coded(text, table=TABLE, **reading):
     formula = parse(text)
     return make_design(formula, read_table(formula, table, **reading))
+
+
+def design_of(text, table=TABLE, **reading):
+    return coded(text, table, **reading)[0]

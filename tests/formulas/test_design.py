@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from formulas.tables import TABLE, design_of
+from formulas.tables import TABLE, coded, design_of
 from reading.samples import refusal
 
 from vcgibbs.formulas.design import as_design, as_groups, make_design, read_table
@@ -36,6 +36,15 @@ def test_each_column_is_what_its_name_says(fixed, columns):
     assert design.has_intercept or design.origin == 0
 
 
+def test_each_coefficient_says_which_variables_and_levels_it_codes():
+    _, coding = coded("y ~ factor(n) + a:log(x) + (1|g)")
+    assert coding.columns["mu"] == ()
+    assert coding.columns["beta[n=10]"] == (("n", "factor(n)", "10"),)
+    assert coding.columns["beta[a=C:log(x)]"] == (("a", "a", "C"), ("log(x)", "log(x)", None))
+    assert {name: x.reference for name, x in coding.categories.items()} == {"n": "9", "a": None}
+    assert coding.categories["a"].levels == ("a", "b", "C")
+
+
 def test_functions_of_columns():
     design, x = design_of("sqrt(s) ~ scale(log(x)) + I(x^3) + (1|g)"), np.log(TABLE.x)
     assert design.x[:, 1:] == pytest.approx(np.column_stack([(x - x.mean()) / x.std(), TABLE.x**3]))
@@ -61,7 +70,7 @@ def test_labels_that_look_like_numbers_or_hold_colons_stay_apart(tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(["y,g,p,q", *lines, "NA,1,x,z"]))
     table = read_table(parse("y ~ (1|g) + (1|p:q)"), tmp_path / "a.csv")
     assert (table.dropped, list(table.labels["g"].levels)) == (2, ["1", "01", "1.0"])
-    (factor,) = make_design(parse("y ~ (1|p:q)"), table).factors
+    (factor,) = make_design(parse("y ~ (1|p:q)"), table)[0].factors
     assert factor.levels == ['"x:y":z', 'x:"y:z"', "x:z"]
     assert factor.codes.tolist() == [0, 1, 2, 0, 1, 2, 0]
 

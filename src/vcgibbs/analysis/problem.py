@@ -9,6 +9,7 @@ from vcgibbs.analysis.conflicts import DATA_LEVEL, allows, conflicts
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.defaults import between_scale, default_laws, default_prior
 from vcgibbs.formulas.design import as_design, as_groups, make_design, read_table
+from vcgibbs.formulas.fixed import Coding
 from vcgibbs.formulas.parse import parse
 from vcgibbs.formulas.priors import PARTS, as_words, given_laws, part_of
 from vcgibbs.formulas.spans import basis, residual
@@ -54,6 +55,7 @@ class Problem(NamedTuple):
         columns: Those that were read, and the row filter.
         dropped: The rows left out for a gap.
         notes: Sentences on how the data were read.
+        coding: What each coefficient stands for, if there is a formula.
     """
 
     posterior: ExactPosterior
@@ -70,6 +72,7 @@ class Problem(NamedTuple):
     columns: Columns = Columns()
     dropped: int = 0
     notes: tuple[str, ...] = ()
+    coding: Coding | None = None
 
     @property
     def default_parts(self) -> tuple[str, ...]:
@@ -255,14 +258,18 @@ def read_problem(
     if model.is_one_way and not model.response.steps:
         return pose(read_groups(source, model.factors[0], model.response.column, **reading), keys)
     table = read_table(model, source, **reading)
-    design = make_design(model, table)
+    design, coding = make_design(model, table)
     columns = Columns(tuple(x.name for x in design.factors), (model.response.name,), table.where)
     if model.is_one_way:
         problem = pose(as_groups(design)._replace(columns=columns), keys)
     else:
         problem = pose_design(design, given_laws(design.parameters, keys))
     return problem._replace(
-        formula=formula.strip(), columns=columns, dropped=table.dropped, notes=table.notes
+        formula=formula.strip(),
+        columns=columns,
+        dropped=table.dropped,
+        notes=table.notes,
+        coding=coding,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.fixed import fixed_effects, refuse_rows, values_of
+from vcgibbs.formulas.fixed import Coding, fixed_effects, refuse_rows, values_of
 from vcgibbs.formulas.parse import Formula, Variable
 from vcgibbs.formulas.spans import basis, freedom
 from vcgibbs.model.data import Array, Groups
@@ -102,8 +102,8 @@ def _response(formula: Formula, table: TypedColumns) -> tuple[Array, float]:
     return offsets - centre, origin + centre
 
 
-def make_design(formula: Formula, table: TypedColumns) -> Design:
-    """The design of the rows that `read_table` found."""
+def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Coding]:
+    """The design of the rows that `read_table` found, and what its coefficients stand for."""
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"a model with a formula is limited to {MAX_ROWS:,} rows")
     factors = tuple(
@@ -116,9 +116,11 @@ def make_design(formula: Formula, table: TypedColumns) -> Design:
         errors = values_of(Variable(formula.errors), table)
         rule = f"the standard errors in {formula.errors!r} must be above 0"
         refuse_rows(errors < 1 / LARGEST, table, errors, rule)
-    design = Design(*_response(formula, table), *fixed_effects(formula, table), factors, errors)
+    y, origin = _response(formula, table)
+    x, coding = fixed_effects(formula, table)
+    design = Design(y, origin, x, tuple(coding.columns), factors, errors)
     _check_fit(design)
-    return design
+    return design, coding
 
 
 def as_groups(design: Design) -> Groups:

@@ -1,14 +1,16 @@
 """The matrix X of the fixed terms, with categories coded as R codes them by default."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.parse import Formula, Term, Variable
+from vcgibbs.model.coding import Categories, Part
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.problem import MAX_COEFFICIENTS
 from vcgibbs.model.parameters import INTERCEPT, coefficient_name
@@ -18,6 +20,18 @@ from vcgibbs.wording import listed
 
 MAX_ENTRIES = 10**8
 COLLINEAR = 1e-9  # the least share of a column's length that the columns before it must leave
+
+
+class Coding(NamedTuple):
+    """What the columns of X stand for.
+
+    Attributes:
+        columns: By coefficient, in X's order. The intercept has no parts.
+        categories: By categorical variable.
+    """
+
+    columns: Mapping[str, tuple[Part, ...]]
+    categories: Mapping[str, Categories]
 
 
 def refuse_rows(bad: Array, table: TypedColumns, values: Array, rule: str) -> None:
@@ -93,6 +107,21 @@ def _coding(formula: Formula, table: TypedColumns) -> list[tuple[Term, list[Sequ
     return found
 
 
+def _categories(
+    coding: list[tuple[Term, list[Sequence[int | None]]]], table: TypedColumns
+) -> dict[str, Categories]:
+    found: dict[str, Categories] = {}
+    for term, choices in coding:
+        for variable, chosen in zip(term, choices, strict=True):
+            if _is_categorical(variable, table):
+                labels = table.labels[variable.column]
+                levels = tuple(labels.levels[code] for code in _sorted_codes(labels))
+                found.setdefault(variable.name, Categories(levels, None))
+                if len(chosen) < len(levels):
+                    found[variable.name] = Categories(levels, levels[0])
+    return found
+
+
 def _check_size(widths: dict[str, int], count: int, rows: int) -> None:
     widest = max(widths, key=widths.__getitem__, default="")
     most = f"; {widest!r} has {widths[widest]:,} of them" if widest else ""
@@ -136,8 +165,8 @@ def _check_rank(x: Array, names: list[str], intercept: bool) -> None:
         )
 
 
-def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, tuple[str, ...]]:
-    """X, of full rank and indexed (row, coefficient), and the coefficients' names."""
+def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, Coding]:
+    """X, of full rank and indexed (row, coefficient), and what its columns stand for."""
     coding, rows = _coding(formula, table), len(table.lines)
     widths = {
         ":".join(variable.name for variable in term): math.prod(map(len, choices))
@@ -146,6 +175,7 @@ def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, tuple[s
     count = formula.intercept + sum(math.prod(map(len, choices)) for _, choices in coding)
     _check_size(widths, count, rows)
     x, names = np.ones((rows, count), order="F"), list[str]()
+    columns: dict[str, tuple[Part, ...]] = {INTERCEPT: ()} if formula.intercept else {}
     for term, choices in coding:
         for levels in product(*reversed(choices)):  # the first variable changes fastest
             column, parts = x[:, formula.intercept + len(names)], []
@@ -153,13 +183,14 @@ def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, tuple[s
                 if level is None:
                     with np.errstate(over="ignore"):
                         column *= values_of(variable, table)
-                    parts.append(variable.name)
+                    parts.append(Part(variable.name, variable.written))
                 else:
                     labels = table.labels[variable.column]
                     column *= labels.codes == level
-                    parts.append(f"{variable.name}={labels.levels[level]}")
-            names.append(":".join(parts))
+                    parts.append(Part(variable.name, variable.written, labels.levels[level]))
+            names.append(":".join(part.name for part in parts))
+            columns[coefficient_name(names[-1])] = tuple(parts)
     _check_rank(x, names, formula.intercept)
     if len(set(names)) < len(names):
         raise InputError("two coefficients would have the same name; rename a column")
-    return x, (*[INTERCEPT] * formula.intercept, *map(coefficient_name, names))
+    return x, Coding(columns, _categories(coding, table))

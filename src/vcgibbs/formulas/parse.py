@@ -38,12 +38,17 @@ class Variable(NamedTuple):
     steps: tuple[str | int, ...] = ()
 
     @property
-    def name(self) -> str:
-        """As it appears in a coefficient's name, such as `I(log(x)^2)`."""
+    def written(self) -> str:
+        """Such as `I(log(x)^2)`."""
         text = self.column
         for step in self.steps:
             text = f"I({text}^{step})" if isinstance(step, int) else f"{step}({text})"
-        return self.column if self.is_factor else text
+        return text
+
+    @property
+    def name(self) -> str:
+        """As it appears in a coefficient's name."""
+        return self.column if self.is_factor else self.written
 
     @property
     def is_factor(self) -> bool:

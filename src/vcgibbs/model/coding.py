@@ -1,0 +1,36 @@
+"""What each coefficient stands for, so that it can be explained, and known under other names."""
+
+from typing import NamedTuple
+
+
+class Part(NamedTuple):
+    """One variable of a coefficient's column, which is the product of its parts.
+
+    Attributes:
+        variable: As in the coefficient's name, such as `w` or `log(x)`.
+        written: As in the formula, and so in R's names: `factor(w)` where `variable` is `w`.
+        level: The category that it indicates; None for a number.
+    """
+
+    variable: str
+    written: str
+    level: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.variable if self.level is None else f"{self.variable}={self.level}"
+
+
+class Categories(NamedTuple):
+    """How a categorical variable is coded.
+
+    Attributes:
+        levels: In the order of the coefficients.
+        reference: The first level, with which the others are compared; None if in every term each
+            level has a coefficient of its own.
+        file_contrasts: "polynomial" or "custom" if R would take another coding from the file.
+    """
+
+    levels: tuple[str, ...]
+    reference: str | None
+    file_contrasts: str | None = None
