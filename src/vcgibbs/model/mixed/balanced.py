@@ -200,7 +200,10 @@ def _few_rows(rows: Array, norms: Array) -> Array:
     scaled = triangle_of(rows / norms)
     scaled[:, np.linalg.norm(scaled, axis=0) < 1e-14] = 0
     turn, lengths, _ = np.linalg.svd(scaled, full_matrices=False)
-    return turn[:, lengths > 1e-14].T @ scaled * norms
+    few = turn[:, lengths > 1e-14].T @ scaled
+    # LAPACK leaves the signs open, and the samplers' paths depend on them.
+    largest = np.take_along_axis(few, np.abs(few).argmax(1)[:, None], 1)
+    return np.sign(largest) * few * norms
 
 
 def balanced_of(design: Design) -> Balanced | None:

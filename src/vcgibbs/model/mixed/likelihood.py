@@ -47,8 +47,10 @@ def eliminate(matrices: Array, count: int) -> tuple[Array, Array]:
 
 
 def triangle_of(rows: Array) -> Array:
-    """The R of their QR factorisation."""
-    return np.asarray(np.linalg.qr(rows, mode="r"))
+    """The R of their QR factorisation, with a diagonal of 0 or more: LAPACK leaves signs open."""
+    upper = np.linalg.qr(rows, mode="r")
+    signs = np.where(np.diagonal(upper, axis1=-2, axis2=-1) < 0, -1.0, 1.0)
+    return np.asarray(signs[..., None] * upper)
 
 
 def diagonals(matrices: Array) -> Array:

@@ -20,6 +20,7 @@ FREEDOM = 4  # `transform` draws this χ² from two uniforms
 RESERVE = 0.08  # the share that stays on the peaks and arms, whatever the fit says of them
 INERTIA = 10.0  # a component's old shape counts as this many draws
 AIM = 4e-4  # for the mass lost, with its margin
+ROWS_AT_ONCE = 2**15
 
 
 class Mixture(NamedTuple):
@@ -141,12 +142,21 @@ def fit_proposal(
 
 
 def draw_points(density: Density, proposal: Proposal, count: int, rng: Generator) -> Array:
-    """Independent points, a row each."""
-    kept, missing = [np.empty((0, len(density.anchor)))], count
-    while missing > 0:
-        tries = min(int(1.1 * missing / proposal.acceptance) + 20, 2**14)
-        points = proposal.mixture.draw(tries, rng)
-        gaps = proposal.log_height - log_weights(density, proposal.mixture, points)
-        kept.append(points[rng.standard_exponential(tries) > gaps][:missing])
-        missing -= len(kept[-1])
-    return np.concatenate(kept)
+    """Independent points, a row each.
+
+    Each row has its own uniforms in every round, and `rng` gives only a seed. So if another
+    processor's rounding turns one acceptance into a rejection, nothing but that row changes.
+    """
+    size, own = len(density.anchor), np.random.default_rng(rng.integers(2**63))
+    points = np.empty((count, size))
+    for block in blocks(count, ROWS_AT_ONCE):
+        rows, uniforms = points[block], own.spawn(1)[0]
+        waiting = np.arange(len(rows))
+        while len(waiting):
+            chances = uniforms.random((len(rows), size + 4))[waiting].T
+            trials = proposal.mixture.transform(chances[1:])
+            logs = log_weights(density, proposal.mixture, trials)
+            accepted = np.log1p(-chances[0]) < logs - proposal.log_height
+            rows[waiting[accepted]] = trials[accepted]
+            waiting = waiting[~accepted]
+    return points
