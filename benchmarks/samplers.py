@@ -18,9 +18,9 @@ from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior, Priors
 from vcgibbs.model.summaries import PARAMETERS
-from vcgibbs.samplers.kernel import gibbs_kernel
-from vcgibbs.samplers.literal import Point, Sample, run_literal
 from vcgibbs.samplers.named import SAMPLERS
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.literal import Point, Sample, run_literal
 
 PRIOR = Prior(2, 1, 2, 1, 0, 100)
 HALF_T = resolve(PRIOR._asdict() | {"between": "sd ~ half-t(3, 1.5)"})

@@ -10,7 +10,7 @@ from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.faults import likely_cause
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.simulate import typical
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 
 CASES = {

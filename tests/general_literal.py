@@ -14,7 +14,7 @@ from numpy.random import Generator
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.literal import draw_variance, variance_by_inversion
+from vcgibbs.samplers.one_way.literal import draw_variance, variance_by_inversion
 
 # `matrix @ z` is the mean of `values`, which have this variance.
 Observations = tuple[Array, Array, Any]

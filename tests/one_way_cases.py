@@ -9,9 +9,9 @@ from vcgibbs.model.data import balanced, pool
 from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior, VarianceLaw, as_priors
-from vcgibbs.samplers.chains import stationary_states
-from vcgibbs.samplers.starts import from_effects
-from vcgibbs.samplers.state import Parameters, State, unpack
+from vcgibbs.samplers.one_way.chains import stationary_states
+from vcgibbs.samplers.one_way.origins import from_effects
+from vcgibbs.samplers.one_way.state import Parameters, State, unpack
 
 CHAINS = 3000
 CONJUGATE = as_priors(PRIOR._replace(mu0=2, mu_variance=4))

@@ -10,7 +10,7 @@ from vcgibbs.model.data import Groups, balanced, pool
 from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 
 ROOT = Path(__file__).parent.parent
 LEVEL = 0.001

@@ -8,7 +8,7 @@ from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics import chance, frequencies
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import make_reference
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 
 SHAPES = [(1, 8000), (2, 4000), (4, 2000), (11, 800), (40, 400), (500, 40)]

@@ -25,7 +25,7 @@ from vcgibbs.distance.pilot import around_the_fall, every_iteration
 from vcgibbs.model.data import balanced
 from vcgibbs.model.simulate import typical
 from vcgibbs.samplers.closed_form import normal_distance, predicted_time
-from vcgibbs.samplers.state import unpack
+from vcgibbs.samplers.one_way.state import unpack
 
 
 class Leak(NamedTuple):

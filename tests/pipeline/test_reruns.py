@@ -73,7 +73,7 @@ import numpy as np
 from vcgibbs.model.data import balanced
 from vcgibbs.model.model import make_model
 from vcgibbs.model.prior import Prior
-from vcgibbs.samplers.chains import draw_states
+from vcgibbs.samplers.one_way.chains import draw_states
 model = make_model(balanced(1e12, 2, 1, 1), Prior(2, 1, 2, 1, 0, 1))
 print(draw_states(model, np.array([[1.0, 2, 0]]), np.random.default_rng(0))[0, 4] / 1e12)
 """

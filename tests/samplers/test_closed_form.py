@@ -19,8 +19,8 @@ from vcgibbs.samplers.closed_form import (
     time_to_arrive,
     time_to_spread,
 )
-from vcgibbs.samplers.starts import from_parameters
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.origins import from_parameters
+from vcgibbs.samplers.one_way.state import Parameters
 
 # Iterations to 0.01 from an independent large-K calculation, at v1 = 1.
 RATES = {

@@ -10,7 +10,7 @@ from vcgibbs.model.data import balanced
 from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 posterior = exact_posterior(make_model(balanced(6, 5, 1, 1), Prior(0.01, 0.01, 2, 1, 0, 100)))
 kernel, rng = gibbs_kernel(posterior, "interweaved", "dispersed"), np.random.default_rng(0)
 print(kernel.separations(3).round(6))
@@ -18,7 +18,7 @@ print(kernel.advance_pairs(kernel.start_pairs(20, rng), 50, rng)[0])
 """
 # The cache is chosen on import, in the same way for every function, so a short one will do.
 SHORT_SCRIPT = """
-import vcgibbs.samplers.kernel
+import vcgibbs.samplers.one_way.kernel
 from vcgibbs.compiled import jit
 from vcgibbs.model.conditionals import effect_conditional
 compiled = jit(effect_conditional)

@@ -5,8 +5,8 @@ import pytest
 from one_way_cases import posterior_of
 
 from vcgibbs.errors import InputError
-from vcgibbs.samplers.kernel import chain_draws, gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS, read_before_drawn, sampler_named
+from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
 
 
 def test_spelling_out_a_sampler_gives_the_same_draws():

@@ -1,127 +1,120 @@
-"""Each step on the sums, against the joint density of all the effects and observations."""
-
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
+from general_cases import case, engine_for, simulated
 from hypothesis import given
 from hypothesis import strategies as st
-from one_way_cases import EFFECTS, GROUPS, MODEL, PRIORS, SAMPLES, state_of
-from scipy import stats
-from support import PRIOR, UNEQUAL, groups_of, observations
 
-from vcgibbs.model.data import pool
-from vcgibbs.model.model import group_means, make_model
-from vcgibbs.model.prior import log_density
-from vcgibbs.samplers.density import has_density
-from vcgibbs.samplers.effects import Noise, add_stratum, load_stratum
-from vcgibbs.samplers.literal import Point, Sample, run_literal
-from vcgibbs.samplers.named import SAMPLERS, STEPS
-from vcgibbs.samplers.starts import from_effects
-from vcgibbs.samplers.state import unpack
-from vcgibbs.samplers.steps import after_step, make_sweep, mu_law, variance_law
+from vcgibbs.errors import InputError
+from vcgibbs.samplers.steps import SAMPLERS, Step, Terms, named_steps, spelled, steps_of
 
-
-@given(st.lists(st.integers(1, 6), min_size=2, max_size=9), st.floats(0.1, 9), st.floats(-3, 3))
-def test_each_step_does_to_the_sums_what_it_does_to_the_effects(sizes, between, mu):
-    groups = groups_of(observations(sizes))
-    model, effects = make_model(pool(groups), PRIOR), np.cos(np.arange(len(sizes)))
-    state = unpack(from_effects(model, groups, effects, 0.5).state)  # with σθ² = 1
-    moves = {
-        "scale": (between, 0.5 + between**0.5 * (effects - 0.5), 0.5),
-        "shift": (mu, effects + mu - 0.5, mu),
-        "mu": (mu, effects, mu),
-    }
-    for step, (value, moved, new_mu) in moves.items():
-        expected = unpack(from_effects(model, groups, moved, new_mu).state).sums
-        assert after_step(STEPS[step].code, state, value).sums == pytest.approx(expected, abs=1e-9)
-
-
-Y, GROUP = (np.concatenate(SAMPLES) - MODEL.origin) / MODEL.unit, np.repeat(range(11), UNEQUAL)
-
-
-def log_joint(between, within, mu, effects=None):
-    """Of the log variances, μ and the effects; or with the effects integrated out."""
-    prior = MODEL.prior
-    total = log_density(prior.between, between) + log_density(prior.within, within)
-    total += stats.norm.logpdf(mu, prior.mu0, prior.mu_variance**0.5)
-    if effects is None:
-        covariance = between * (GROUP[:, None] == GROUP) + within * np.eye(len(Y))
-        return total + stats.multivariate_normal.logpdf(Y - mu, cov=covariance)
-    total += stats.norm.logpdf(effects, mu, between**0.5).sum()
-    return total + stats.norm.logpdf(Y, effects[GROUP], within**0.5).sum()
-
-
-CONDITIONALS = {
-    "between": lambda x: log_joint(x, 0.3, -0.2, EFFECTS),
-    "within": lambda x: log_joint(0.7, x, -0.2, EFFECTS),
-    "scale": lambda x: (
-        log_joint(x, 0.3, -0.2, (x / 0.7) ** 0.5 * (EFFECTS + 0.2) - 0.2) + 11 * np.log(x) / 2
-    ),
-    "mu": lambda x: log_joint(0.7, 0.3, x, EFFECTS),
-    "shift": lambda x: log_joint(0.7, 0.3, x, EFFECTS + 0.2 + x),
-    "mu_marginal": lambda x: log_joint(0.7, 0.3, x),
+VARIANCES = "between[a]+between[a:b]+within+"
+SCALES = "+scale[a]+scale[a:b]+effects[a]+effects[a:b]"
+NESTED = {
+    "three_block": VARIANCES + "slide[mu>a]+beta[x0]+slide[a>a:b]+effects[a:b]",
+    "two_block": VARIANCES + "block[all]",
+    "mu_plus_b": VARIANCES + "shift+beta[x0]+effects[a]+effects[a:b]",
+    "by_factor": VARIANCES + "block[beta,a]+block[beta,a:b]",
+    "non_centred": "within+shift+beta[x0]" + SCALES,
+    "interweaved": VARIANCES
+    + "slide[mu>a]+slide[beta[x0]>a]+slide[mu>a:b]+slide[beta[x0]>a:b]+slide[a>a:b]+block[beta]"
+    + SCALES,
 }
 
 
-@pytest.mark.parametrize("step", CONDITIONALS)
-def test_each_steps_law_is_a_slice_of_the_joint_density(step):
-    at = make_sweep(MODEL, [step]), STEPS[step].code, state_of(0.7, 0.3, -0.2)
-    x = np.array([0.2, 0.5, 0.9, 1.7])
-    if STEPS[step].draws == "mu":
-        mean, variance = mu_law(*at)
-        found = stats.norm.logpdf(x, mean, variance**0.5)
-    else:
-        found = log_density(variance_law(*at), x)
-    assert np.diff(found) == pytest.approx(np.diff(list(map(CONDITIONALS[step], x))))
+def test_the_named_samplers_are_these_steps():
+    assert {name: "+".join(case("nested")[2].steps(name)) for name in SAMPLERS} == NESTED
 
 
-@pytest.mark.parametrize("step", CONDITIONALS)
-def test_the_literal_sampler_takes_the_same_point_of_each_law(step):
-    """A normal law gives its mean plus a deviation, a gamma law its mean, and a grid its median."""
-    rng = SimpleNamespace(normal=np.add, gamma=np.multiply, random=lambda x: np.full(x, 0.5))
-    data = Sample(GROUPS.sizes, group_means(MODEL, GROUPS), MODEL.ss_within)
-    start = Point(*np.reshape([0.7, 0.3, -0.2], (3, 1, 1)), EFFECTS[None])
-    at = make_sweep(MODEL, [step]), STEPS[step].code, state_of(0.7, 0.3, -0.2)
-    if STEPS[step].draws == "mu":
-        value = mu_law(*at).mean + mu_law(*at).variance ** 0.5
-    elif step == "scale":
-        v = np.geomspace(1e-3, 3, 9000)
-        mass = np.exp(log_density(variance_law(*at), v)).cumsum()
-        value = np.interp(0.5, mass / mass[-1], v)
-    else:
-        value = variance_law(*at).scale / variance_law(*at).shape
-    (found,) = run_literal([step], data, MODEL.prior, start, 1, rng)
-    between, within, mu = parameters = np.ravel(found[:3])
-    expected = after_step(*at[1:], value).parameters
-    assert parameters == pytest.approx(expected, rel=0.01 if step == "scale" else 1e-9)
-    weight = between / (between + within / data.sizes)
-    effects = mu + weight * (data.means - mu) + np.sqrt(between * (1 - weight))
-    assert found.effects[0] == pytest.approx(effects)
+def test_a_parent_comes_before_its_children_and_crossed_factors_do_not_slide():
+    engine = engine_for(simulated((3, 2, 4, 2), ["a:b", "c", "a"], keep=0.8))
+    moves = "slide[mu>c]", "effects[c]", "slide[a>a:b]", "effects[a:b]"
+    assert engine.steps("three_block")[4:] == moves
 
 
-def test_three_numbers_of_each_stratums_noise_give_the_sums_of_all_the_effects(rng):
-    n, y, z = GROUPS.sizes, group_means(MODEL, GROUPS), rng.standard_normal(11)
-    precision = n / 0.3 + 1 / 0.7
-    expected = state_of(0.7, 0.3, -0.2, (n * y / 0.3 - 0.2 / 0.7) / precision + z / precision**0.5)
-    strata, sums = make_sweep(MODEL, ()).strata, state_of(1, 1, 5).sums
-    for i, size in enumerate(np.unique(n)):
-        noise, centred = z[n == size], y[n == size] - y[n == size].mean()
-        along = noise @ centred / (np.linalg.norm(centred) or 1)
-        three = Noise(noise.mean(), along, len(noise) * noise.var() - along**2)
-        sums = add_stratum(load_stratum(strata, i), expected.parameters, three, sums)
-    assert sums == pytest.approx(expected.sums)
-    assert load_stratum(strata, 3).mean_sd == pytest.approx(5**-0.5)
+def test_samplers_that_are_the_same_are_listed_once():
+    assert set(SAMPLERS) - set(case("one factor")[2].samplers) == {"by_factor"}
+    assert set(SAMPLERS) - set(case("no intercept")[2].samplers) == {"mu_plus_b"}
 
 
-def test_only_the_last_step_to_draw_a_parameter_is_final():
-    sweep = make_sweep(MODEL, ["between", "mu", "shift", "within", "scale"])
-    assert sweep.final.tolist() == [False, False, True, True, True]
+@given(st.lists(st.text("ab+,>[]=", min_size=1, max_size=4), min_size=3, max_size=3, unique=True))
+def test_spelled_steps_read_back_whatever_the_names(names):
+    first, second, covariate = (f"{i}{name}." for i, name in enumerate(names))
+    slides = Step("slide", (0,), against=0), Step("slide", factors=(0,), against=1)
+    terms = Terms((first, second), ("mu", f"beta[{covariate}]"), False, slides)
+    for name in SAMPLERS:
+        steps = named_steps(terms, name)
+        assert steps_of(terms, "+".join(spelled(terms, step) for step in steps)) == steps
 
 
-def test_a_density_needs_conjugate_priors_and_one_plain_draw_of_each_parameter():
-    known = [name for name, x in SAMPLERS.items() if has_density(make_sweep(MODEL, x.steps))]
-    assert known == ["three_block", "two_block", "mu_plus_b"]
-    assert not has_density(make_sweep(MODEL, ["between", "within", "mu", "shift"]))
-    other = MODEL._replace(prior=PRIORS["half-t and exponential"])
-    assert not has_density(make_sweep(other, SAMPLERS["three_block"].steps))
+@pytest.mark.parametrize(
+    ("sampler", "message"),
+    [
+        ("gibbs", "unknown sampler or step 'gibbs'"),
+        (VARIANCES + "block[all]+", "unknown sampler or step"),
+        (VARIANCES + "slide[a:b>a]+block[all]", r"unknown sampler or step 'slide\[a:b>a\]'"),
+        (VARIANCES + "block[beta,a]", r"needs a step such as effects\[a:b\]"),
+        ("within+between[a]+block[all]", r"needs a step such as between\[a:b\]"),
+        (VARIANCES + "block[all]+within_auxiliary", "is for a half-t"),
+    ],
+)
+def test_steps_that_are_no_sampler_are_refused(sampler, message):
+    with pytest.raises(InputError, match=message):
+        case("nested")[2].chain(sampler)
+
+
+TERMS = Terms(("a", "b", "c"), ("mu", "beta[x]", "beta[z]"), False, ())
+WHOLE = "+block[all]+between[a]+between[b]+between[c]+within"
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "canonical"),
+    [
+        ("within_auxiliary", Step("auxiliary"), None),
+        ("between_auxiliary[c]", Step("auxiliary", factors=(2,)), None),
+        ("centred[x]", Step("centred", (1,)), None),
+        ("centred[z]", Step("centred", (2,)), None),
+        (" block[c, a] ", Step("plain", factors=(0, 2)), "block[a,c]"),
+        ("block[b]", Step("plain", factors=(1,)), "effects[b]"),
+        ("block[a,b,c]", Step("plain", factors=(0, 1, 2)), None),
+        ("block[b,beta]", Step("plain", (0, 1, 2), (1,)), "block[beta,b]"),
+        ("block[a,b,c,beta]", Step("plain", (0, 1, 2), (0, 1, 2)), "block[all]"),
+    ],
+)
+def test_a_step_is_read_and_spelled(text, step, canonical):
+    assert steps_of(TERMS, text + WHOLE)[0] == step
+    assert spelled(TERMS, step) == (canonical or text)
+
+
+@pytest.mark.parametrize("text", ["block[]", "block[a,d]", "block[a,]", "block[a)", "beta,a]"])
+def test_a_block_lists_only_known_terms(text):
+    with pytest.raises(InputError, match="unknown sampler or step"):
+        steps_of(TERMS, text + WHOLE)
+
+
+def test_an_unknown_step_is_answered_with_those_that_this_model_has():
+    terms = Terms(("g",), ("beta[x]", "beta[z]"), True, (Step("slide", (1,), against=0),))
+    with pytest.raises(InputError) as error:
+        steps_of(terms, "effects[g]+ within +beta[x]")
+    assert str(error.value) == (
+        "unknown sampler or step 'within'; choose from three_block, two_block, mu_plus_b, "
+        "by_factor, non_centred, interweaved, or join steps by + from between[g], "
+        "between_auxiliary[g], scale[g], effects[g], beta[x], beta[z], slide[beta[z]>g], and "
+        "blocks such as block[beta], block[beta,g] and block[all]"
+    )
+    found = [spelled(terms, step) for step in named_steps(terms, "two_block")]
+    assert found == ["between[g]", "block[beta,g]"]
+
+
+def test_a_sampler_may_have_a_thousand_steps():
+    assert len(steps_of(TERMS, "shift+" * 994 + "shift" + WHOLE)) == 1000
+    with pytest.raises(InputError, match="a sampler may have at most 1000 steps"):
+        steps_of(TERMS, "shift+" * 995 + "shift" + WHOLE)
+
+
+def test_a_term_slides_only_against_a_factor_within_whose_levels_it_is_constant():
+    design = simulated((3, 2, 4, 2), ["c", "a:b", "a"], ["a:b", "a"], keep=0.8)
+    x = (design.x + np.array([0, -9, 0])) * [1, 1e-15, 1e6]
+    x[0, 2] *= 1 + 1e-9  # no longer quite constant
+    engine = engine_for(design._replace(x=x))
+    slides = [each[6:-1] for each in engine.steps("interweaved") if each.startswith("slide")]
+    assert slides == ["mu>c", "mu>a", "mu>a:b", "beta[x0]>a:b", "a>a:b"]

@@ -7,9 +7,9 @@ from vcgibbs.analysis.problem import Problem
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import Laws
 from vcgibbs.model.model import make_model
-from vcgibbs.samplers.engine import OneWayEngine
 from vcgibbs.samplers.interface import Engine
-from vcgibbs.samplers.starts import posterior_centre
+from vcgibbs.samplers.one_way.engine import OneWayEngine
+from vcgibbs.samplers.one_way.origins import posterior_centre
 
 Initial = Mapping[str, Any] | Sequence[float]  # by name, or in the order of the parameters
 

@@ -1,176 +1,188 @@
-"""The steps of which samplers are made: the law of each, and what it does to the state.
+"""The steps of which samplers are made, how they are spelled, and the six named samplers."""
 
-Drawing, coupling, the transition density and the noise-free recursion all come from these three
-functions. A step leaves θ alone or maps it affinely, so the sums follow in closed form.
-"""
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from vcgibbs.errors import InputError
+from vcgibbs.model.parameters import INTERCEPT
 
-import numpy as np
-
-from vcgibbs.compiled import formula
-from vcgibbs.model.conditionals import Real, mu_given_variances
-from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
-from vcgibbs.model.prior import Priors, VarianceLaw
-from vcgibbs.samplers.effects import strata_table
-from vcgibbs.samplers.named import BETWEEN, BETWEEN_AUXILIARY, MU, MU_MARGINAL, SCALE, STEPS, WITHIN
-from vcgibbs.samplers.state import Parameters, State, Sums
-
-
-class Sweep(NamedTuple):
-    """A model and the steps of one iteration, as compiled code reads them."""
-
-    strata: Array  # see strata_table
-    groups: float
-    observations: float
-    ss_within: float
-    grand_mean: float  # of all observations
-    prior: Priors
-    steps: Array
-    final: Array  # whether each step is the last to draw its parameter
-    effects: bool  # whether a fresh θ follows, as it does in every sampler
+MOST_STEPS = 1000
+SAMPLERS = {
+    "three_block": "each effect written about its parent, as in theta ~ N(mu)",
+    "two_block": "all coefficients and effects drawn as one block",
+    "mu_plus_b": "y ~ N(mu + b[g] + ...), b ~ N(0)",
+    "by_factor": "the coefficients drawn as a block with each factor in turn",
+    "non_centred": "y ~ N(mu + sd * z[g] + ...), z ~ N(0, 1)",
+    "interweaved": "centred and non-centred in turn",
+}
 
 
-class Normal(NamedTuple):
-    mean: Real
-    variance: Real
+class Step(NamedTuple):
+    """One draw from a conditional law.
+
+    Attributes:
+        kind: `variance`, `auxiliary` and `scale` draw the variance of the one factor, or with no
+            factor the residual one. The rest move locations. `plain` draws the coefficients and
+            effects that are listed. `centred` keeps the fit at the covariate's mean, and `slide`
+            keeps every fitted value, by moving the effects of the factor `against`.
+        coefficients: Positions among the coefficients.
+        factors: Positions among the factors.
+    """
+
+    kind: Literal["variance", "auxiliary", "scale", "plain", "centred", "slide"]
+    coefficients: tuple[int, ...] = ()
+    factors: tuple[int, ...] = ()
+    against: int | None = None
+
+    @property
+    def is_move(self) -> bool:
+        return self.kind in ("plain", "centred", "slide")
 
 
-def make_sweep(model: Model, steps: Sequence[str], effects: bool = True) -> Sweep:
-    """These steps, and then a fresh θ unless `effects` is false."""
-    drawn = [STEPS[name].draws for name in steps]
-    codes = [STEPS[name].code for name in steps]
-    final = [name not in drawn[i + 1 :] for i, name in enumerate(drawn)]
-    count, size, mean, _ = model.strata.T
-    return Sweep(
-        strata_table(model),
-        model.groups,
-        model.observations,
-        model.ss_within,
-        float(np.average(mean, weights=count * size)),
-        model.prior,
-        np.array(codes, dtype=np.int64),
-        np.array(final, dtype=np.bool_),
-        effects,
-    )
+class Terms(NamedTuple):
+    """What the steps need to know of a design. Its `slides` are all those that exist."""
+
+    factors: tuple[str, ...]
+    coefficients: tuple[str, ...]
+    known_errors: bool
+    slides: tuple[Step, ...]
+
+    @property
+    def has_intercept(self) -> bool:
+        return INTERCEPT in self.coefficients
+
+    @property
+    def order(self) -> list[int]:
+        """The factors in the formula's order, except that a parent comes before its children."""
+        parents = [
+            {s.factors[0] for s in self.slides if s.factors and s.against == f}
+            for f in range(len(self.factors))
+        ]
+        order: list[int] = []
+        while waiting := [f for f in range(len(self.factors)) if f not in order]:
+            order.append(next(f for f in waiting if parents[f] <= set(order)))
+        return order
 
 
-@formula
-def squares_between(sweep: Sweep, state: State) -> Real:
-    """Σ(θᵢ − μ)²."""
-    return state.sums.squares + sweep.groups * state.sums.mean**2
+def named_steps(terms: Terms, name: str) -> tuple[Step, ...]:
+    """One iteration of a sampler in SAMPLERS."""
+    order, every = terms.order, tuple(range(len(terms.coefficients)))
+    within = [] if terms.known_errors else [Step("variance")]
+    variances = [*(Step("variance", factors=(f,)) for f in order), *within]
+    singly = [Step("plain", (j,)) for j in every]
+    scales, effects = ([Step(kind, factors=(f,)) for f in order] for kind in ("scale", "plain"))
+    if name == "non_centred":
+        return (*within, *singly, *scales, *effects)
+    if name == "mu_plus_b":
+        return (*variances, *singly, *effects)
+    if name == "by_factor":
+        return (*variances, *(Step("plain", every, (f,)) for f in order))
+    if name == "two_block":
+        return (*variances, Step("plain", every, tuple(range(len(order)))))
+    if name == "interweaved":
+        parents = [(), *((f,) for f in order)]
+        slides = sorted(
+            terms.slides, key=lambda s: (parents.index(s.factors), order.index(s.against or 0))
+        )
+        return (*variances, *slides, Step("plain", every), *scales, *effects)
+    if terms.has_intercept:
+        singly[0] = Step("slide", (0,), against=order[0])
+    for i, f in enumerate(order):
+        slides = [Step("slide", factors=(f,), against=child) for child in order]
+        effects[i] = next((each for each in slides if each in terms.slides), effects[i])
+    return (*variances, *singly, *effects)
 
 
-@formula
-def squares_within(sweep: Sweep, state: State) -> Real:
-    """ΣΣ(Yᵢⱼ − θᵢ)²."""
-    residual = sweep.grand_mean - state.parameters.mu - state.sums.weighted_mean
-    return sweep.ss_within + state.sums.weighted_misfit + sweep.observations * residual**2
+def spelled(terms: Terms, step: Step) -> str:
+    """The step as a user writes it."""
+    factors = [terms.factors[f] for f in step.factors]
+    coefficients = [terms.coefficients[j] for j in step.coefficients]
+    if step.kind in ("variance", "auxiliary"):
+        suffix = "_auxiliary" * (step.kind == "auxiliary")
+        return f"between{suffix}[{factors[0]}]" if factors else f"within{suffix}"
+    if step.kind == "scale":
+        return f"scale[{factors[0]}]"
+    if step.kind == "centred":
+        return "centred" + coefficients[0].removeprefix("beta")
+    if step.against is not None:
+        return f"slide[{(factors + coefficients)[0]}>{terms.factors[step.against]}]"
+    if len(factors + coefficients) == 1:
+        return f"effects[{factors[0]}]" if factors else _alone(coefficients[0])
+    if coefficients and len(factors) == len(terms.factors) > 1:
+        return "block[all]"
+    return f"block[{','.join(['beta'] * bool(coefficients) + factors)}]"
 
 
-@formula
-def _updated(
-    prior: VarianceLaw, shape: Real, scale: Real, linear: Real, quadratic: Real
-) -> VarianceLaw:
-    return VarianceLaw(
-        prior.shape + shape,
-        prior.scale + scale,
-        prior.linear + linear,
-        prior.quadratic + quadratic,
-        prior.power,
-        prior.knee,
-        prior.low,
-        prior.high,
-    )
+def _alone(coefficient: str) -> str:
+    return "shift" if coefficient == INTERCEPT else coefficient
 
 
-@formula
-def variance_law(sweep: Sweep, step: int, state: State) -> VarianceLaw:
-    """The law of the variance that a step draws: its prior, times the likelihood that it sees."""
-    if step == BETWEEN:
-        squares = squares_between(sweep, state)
-        return _updated(sweep.prior.between, sweep.groups / 2, squares / 2, 0.0, 0.0)
-    if step == WITHIN:
-        squares = squares_within(sweep, state)
-        return _updated(sweep.prior.within, sweep.observations / 2, squares / 2, 0.0, 0.0)
-    # Given g/σθ, σθ is the slope of a regression of the data on it.
-    (between, within, mu), sums = state
-    total = sweep.observations * sums.weighted_mean
-    squares = sums.weighted_squares + total * sums.weighted_mean
-    products = sums.weighted_products + total * (sweep.grand_mean - mu)
-    linear = -products / (np.sqrt(between) * within)
-    return _updated(sweep.prior.between, 0.0, 0.0, linear, squares / (2 * between * within))
+def _single_steps(terms: Terms) -> Iterator[Step]:
+    """All but the blocks."""
+    for kind, f in itertools.product(
+        ("variance", "auxiliary", "scale", "plain"), range(len(terms.factors))
+    ):
+        yield Step(kind, factors=(f,))  # type: ignore[arg-type]
+    if not terms.known_errors:
+        yield from (Step("variance"), Step("auxiliary"))
+    yield from (Step("plain", (j,)) for j in range(len(terms.coefficients)))
+    if terms.has_intercept:
+        yield from (Step("centred", (j,)) for j in range(1, len(terms.coefficients)))
+    yield from terms.slides
 
 
-@formula
-def mu_law(sweep: Sweep, step: int, state: State) -> Normal:
-    """The law of the μ that a step draws."""
-    (between, within, mu), sums = state
-    if step == MU_MARGINAL:
-        mean, variance = mu_given_variances(sweep, between, within)
-        return Normal(mean, variance)
-    if step == MU:
-        centre, count, spread = mu + sums.mean, sweep.groups, between
-    else:
-        centre, count, spread = sweep.grand_mean - sums.weighted_mean, sweep.observations, within
-    pull = spread * (1 / sweep.prior.mu_variance)
-    share = 1 / (count + pull)
-    return Normal((count * centre + pull * sweep.prior.mu0) * share, spread * share)
+def _split(text: str, separator: str, is_known: Callable[[str], object]) -> tuple[list[str], str]:
+    """The known pieces, and what is left over. A name may itself hold the separator."""
+    found, pending = [], []
+    for piece in text.split(separator):
+        pending.append(piece)
+        if is_known(candidate := separator.join(pending).strip()):
+            found.append(candidate)
+            pending = []
+    return found, separator.join(pending) or separator * len(pending)
 
 
-@formula
-def _scaled(sums: Sums, factor: Real) -> Sums:
-    """With g multiplied by a factor, and so e less by (factor − 1) g."""
-    gain, overlap = factor - 1, sums.weighted_products - sums.weighted_squares
-    misfit = sums.weighted_misfit + gain * (gain * sums.weighted_squares - 2 * overlap)
-    return Sums(
-        factor * sums.mean,
-        factor**2 * sums.squares,
-        factor * sums.weighted_mean,
-        factor**2 * sums.weighted_squares,
-        factor * sums.weighted_products,
-        np.maximum(misfit, 0.0),
-    )
+def _block(terms: Terms, text: str) -> Step | None:
+    if not (text.startswith("block[") and text.endswith("]")):
+        return None
+    inside = text.removeprefix("block[")[:-1]
+    names, left = _split(inside, ",", {"beta", "all", *terms.factors}.__contains__)
+    coefficients = range(len(terms.coefficients)) if {"beta", "all"} & set(names) else ()
+    factors = [f for f, name in enumerate(terms.factors) if {name, "all"} & set(names)]
+    return None if left else Step("plain", tuple(coefficients), tuple(factors))
 
 
-@formula
-def _lowered(sums: Sums, amount: Real) -> Sums:
-    """With this amount taken from every g, and θ where it was."""
-    return Sums(
-        sums.mean - amount,
-        sums.squares,
-        sums.weighted_mean - amount,
-        sums.weighted_squares,
-        sums.weighted_products,
-        sums.weighted_misfit,
-    )
+def steps_of(terms: Terms, sampler: str) -> tuple[Step, ...]:
+    """A named sampler, or steps joined by +, as in effects[a]+shift+between[a]+within."""
+    if sampler in SAMPLERS:
+        return named_steps(terms, sampler)
+    known = {spelled(terms, step): step for step in _single_steps(terms)}
+    names, left = _split(str(sampler), "+", lambda text: text in known or _block(terms, text))
+    if left:
+        raise InputError(
+            f"unknown sampler or step {left.split('+')[0].strip()!r}; choose from "
+            f"{', '.join(SAMPLERS)}, or join steps by + from {', '.join(known)}, and blocks "
+            f"such as block[beta], block[beta,{terms.factors[0]}] and block[all]"
+        )
+    if len(names) > MOST_STEPS:
+        raise InputError(f"a sampler may have at most {MOST_STEPS} steps")
+    steps = tuple(filter(None, (known.get(name) or _block(terms, name) for name in names)))
+    if missing := _missing(terms, steps):
+        needed = spelled(terms, missing[0])
+        raise InputError(f"sampler {sampler} is not complete; it needs a step such as {needed}")
+    return steps
 
 
-@formula
-def after_step(step: int, state: State, value: Real) -> State:
-    """The state once a step has drawn this value."""
-    (between, within, mu), sums = state
-    if step == BETWEEN:
-        return State(Parameters(value, within, mu), sums)
-    if step == WITHIN:
-        return State(Parameters(between, value, mu), sums)
-    if step == SCALE:
-        return State(Parameters(value, within, mu), _scaled(sums, np.sqrt(value / between)))
-    if step == MU:
-        return State(Parameters(between, within, value), _lowered(sums, value - mu))
-    # A shift takes θ along with μ. After the marginal draw, θ is about to be replaced.
-    return State(Parameters(between, within, value), sums)
+def _missing(terms: Terms, steps: Sequence[Step]) -> list[Step]:
+    """The plain steps for what none of these draws."""
+    drawn = {Step("variance", factors=s.factors) for s in steps if not s.is_move}
+    for step in filter(lambda s: s.is_move, steps):
+        drawn |= {Step("plain", (j,)) for j in step.coefficients}
+        drawn |= {Step("plain", factors=(f,)) for f in step.factors}
+    return [step for step in named_steps(terms, "mu_plus_b") if step not in drawn]
 
 
-@formula
-def plain_step(step: int) -> int:
-    """The step that draws the same variance as this auxiliary one, from its exact conditional."""
-    return BETWEEN if step == BETWEEN_AUXILIARY else WITHIN
-
-
-@formula
-def current_variance(step: int, state: State) -> Real:
-    """The variance that the step `between` or `within` is about to replace."""
-    return state.parameters.between if step == BETWEEN else state.parameters.within
+def moving_effects(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The moves that draw some factor's effects, with any coefficients that are in their block."""
+    return tuple(step for step in steps if step.is_move and step.factors)

@@ -20,7 +20,7 @@ from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.gibbs import gibbs_operator
 from vcgibbs.papers.rosenthal.chain import run_chains, start_state
 from vcgibbs.papers.rosenthal.recursion import as_states, design_of, rate
-from vcgibbs.samplers.kernel import chain_draws, gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
 from vcgibbs.samplers.starts import Start
 
 

@@ -17,8 +17,8 @@ from vcgibbs.samplers.closed_form import slowest_rate
 from vcgibbs.samplers.general import program as programs
 from vcgibbs.samplers.general import sampler as samplers
 from vcgibbs.samplers.general.features import feature_map, nudge
+from vcgibbs.samplers.general.origins import Given, Origin
 from vcgibbs.samplers.general.run import run
-from vcgibbs.samplers.general.starts import Given, Origin
 from vcgibbs.samplers.general.twins import mirrored_span
 
 GIVEN = dict(zip(LAWS, VALUES, strict=True))

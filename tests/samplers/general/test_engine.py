@@ -19,7 +19,7 @@ from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior, VarianceLaw, half_t
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 
 FLAT = CoefficientLaw(0.0, np.inf)
 

@@ -21,8 +21,8 @@ from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import nested
 from vcgibbs.samplers.general.features import MOST_COEFFICIENTS, feature_map, nudge, separation_map
 from vcgibbs.samplers.general.program import make_program, moves_alone
-from vcgibbs.samplers.general.steps import Step
 from vcgibbs.samplers.general.twins import mirror_images, mirrored_span, slow_coordinates
+from vcgibbs.samplers.steps import Step
 
 Y = DESIGN.y + DESIGN.origin
 

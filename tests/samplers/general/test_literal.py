@@ -11,7 +11,7 @@ from scipy import stats
 
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.prior import VarianceLaw, half_t, log_density
-from vcgibbs.samplers.literal import variance_by_inversion
+from vcgibbs.samplers.one_way.literal import variance_by_inversion
 
 CHAINS = 16
 # Chain 0 has no normal noise, and each other has one unit of it. Gamma laws give their means.

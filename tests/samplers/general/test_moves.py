@@ -22,7 +22,7 @@ from vcgibbs.samplers.general.directions import closing_of, parts_of
 from vcgibbs.samplers.general.moves import Work, factorise, move, take_noise, turn_back
 from vcgibbs.samplers.general.program import moves_alone
 from vcgibbs.samplers.general.run import run
-from vcgibbs.samplers.general.steps import steps_of
+from vcgibbs.samplers.steps import steps_of
 
 VARIANCES = "+between[a]+between[a:b]+between[c]+within"
 # Each move; how many of its directions are in the last basis; and how many are forced.

@@ -20,8 +20,8 @@ from vcgibbs.samplers.general.program import (
     variances_read_first,
 )
 from vcgibbs.samplers.general.run import _law, _squares
-from vcgibbs.samplers.general.steps import Step, Terms, steps_of
 from vcgibbs.samplers.general.work import DRAW, ENTRY, ROW, pair_work
+from vcgibbs.samplers.steps import Step, Terms, steps_of
 from vcgibbs.samplers.work import BY_CELLS, PLAIN, SCALING, TAPERED
 
 NESTED = CASES["nested, unbalanced"][0]

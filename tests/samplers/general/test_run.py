@@ -9,7 +9,7 @@ from general_literal import Point, run_literal, spread_start
 from support import same_law
 
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.samplers.general.steps import SAMPLERS
+from vcgibbs.samplers.steps import SAMPLERS
 
 CHAINS = 1000
 ITERATIONS = 2

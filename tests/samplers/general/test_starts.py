@@ -8,8 +8,8 @@ from general_cases import laws_for, simulated, system_for
 from vcgibbs.errors import InputError
 from vcgibbs.model.mixed.balanced import nested
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.samplers.general.starts import Origin, given_effects, given_values, obstacle
-from vcgibbs.samplers.general.steps import Step, Terms, steps_of
+from vcgibbs.samplers.general.origins import Origin, given_effects, given_values, obstacle
+from vcgibbs.samplers.steps import Step, Terms, steps_of
 
 GIVEN = dict(zip(LAWS, VALUES, strict=True))
 ONE_WAY = simulated((3, 2), ["a"])

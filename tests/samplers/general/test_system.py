@@ -9,8 +9,8 @@ from scipy import linalg, stats
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import balanced_of, nested
 from vcgibbs.model.prior import log_density
-from vcgibbs.samplers.general.steps import Step
 from vcgibbs.samplers.general.system import Systems, make_model
+from vcgibbs.samplers.steps import Step
 
 MEAN = DESIGN.x[:, 1].mean()
 

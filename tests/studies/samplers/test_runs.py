@@ -16,7 +16,7 @@ from vcgibbs.papers.rosenthal import recursion
 from vcgibbs.pipeline import catalog
 from vcgibbs.pipeline.outputs import apply, joined
 from vcgibbs.samplers.closed_form import slowest_rate, time_to_spread
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.store import load, save
 from vcgibbs.studies.samplers import growth, runs, timing
 from vcgibbs.studies.samplers.timing import typical_posterior

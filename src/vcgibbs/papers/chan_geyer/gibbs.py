@@ -9,8 +9,8 @@ from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.model import log_scale
 from vcgibbs.model.posterior import draw_posterior
 from vcgibbs.papers.chan_geyer.operators import Operator, estimated_operator
-from vcgibbs.samplers.chains import draw_states
-from vcgibbs.samplers.kernel import GibbsKernel
+from vcgibbs.samplers.one_way.chains import draw_states
+from vcgibbs.samplers.one_way.kernel import GibbsKernel
 
 
 def gibbs_operator(

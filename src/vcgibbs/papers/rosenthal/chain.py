@@ -14,12 +14,13 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.papers.rosenthal.recursion import as_points, as_states, design_of
-from vcgibbs.samplers import chains
-from vcgibbs.samplers.kernel import GibbsKernel, gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS
-from vcgibbs.samplers.starts import SPREAD_STARTS, Origin, Start, from_spread
-from vcgibbs.samplers.state import Parameters, State, Sums, pack, unpack
-from vcgibbs.samplers.steps import Sweep, make_sweep, squares_between, squares_within
+from vcgibbs.samplers.one_way import chains
+from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
+from vcgibbs.samplers.one_way.origins import Origin, from_spread
+from vcgibbs.samplers.one_way.state import Parameters, State, Sums, pack, unpack
+from vcgibbs.samplers.one_way.sweep import Sweep, make_sweep, squares_between, squares_within
+from vcgibbs.samplers.starts import SPREAD_STARTS, Start
 
 SAMPLER = "three_block"
 

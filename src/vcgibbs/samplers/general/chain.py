@@ -7,11 +7,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.general import starts
+from vcgibbs.samplers.general import origins
 from vcgibbs.samplers.general.features import nudge
 from vcgibbs.samplers.general.run import run
 from vcgibbs.samplers.general.sampler import Sampler
-from vcgibbs.samplers.noise_free import ARRIVED
+from vcgibbs.samplers.one_way.noise_free import ARRIVED
 from vcgibbs.streams import stream
 
 PATH_NUMBERS = 10**6  # of a noise-free path, held at a time
@@ -21,10 +21,10 @@ class GeneralChain(NamedTuple):
     """A `Chain`. States are vectors as in `system`; pairs are indexed (pair, side, component)."""
 
     sampler: Sampler
-    choice: str | starts.Given | None  # None if stationary
+    choice: str | origins.Given | None  # None if stationary
     twins: bool = False
 
-    def _origin(self) -> starts.Origin:
+    def _origin(self) -> origins.Origin:
         assert self.choice is not None
         return self.sampler.origin(self.choice)
 
@@ -33,7 +33,7 @@ class GeneralChain(NamedTuple):
         sampler = self.sampler
         if sampler.obstacle or self.choice is None:
             return sampler.obstacle
-        return starts.obstacle(sampler.system, sampler.terms, sampler.steps, self._origin())
+        return origins.obstacle(sampler.system, sampler.terms, sampler.steps, self._origin())
 
     @property
     def initial(self) -> dict[str, float] | None:
@@ -111,7 +111,7 @@ class GeneralChain(NamedTuple):
     def nudged(self) -> "GeneralChain":
         values, spreads, _ = self.sampler.centre
         nudged = nudge(values, spreads, self.sampler.system.model.powers == 2)
-        return self._replace(choice=starts.Given(nudged, False))
+        return self._replace(choice=origins.Given(nudged, False))
 
     def separations(self, iterations: int) -> Array:
         """Its partner starts at the posterior's centre, so the small bias of the path cancels."""

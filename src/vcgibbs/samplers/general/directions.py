@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.general.steps import Step
 from vcgibbs.samplers.general.system import System
+from vcgibbs.samplers.steps import Step
 
 ROUNDING = 1e-9  # a relative size below which two directions count as one
 

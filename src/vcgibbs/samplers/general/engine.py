@@ -9,13 +9,13 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.interface import ExactPosterior
 from vcgibbs.model.mixed.balanced import Balanced
-from vcgibbs.samplers.general import starts
+from vcgibbs.samplers.general import origins
 from vcgibbs.samplers.general.chain import GeneralChain
 from vcgibbs.samplers.general.layout import Layout
 from vcgibbs.samplers.general.sampler import Centre, Sampler
-from vcgibbs.samplers.general.steps import SAMPLERS, Step, Terms, named_steps, spelled, steps_of
 from vcgibbs.samplers.general.system import Systems, make_model
 from vcgibbs.samplers.interface import STATIONARY, StartChoice
+from vcgibbs.samplers.steps import SAMPLERS, Step, Terms, named_steps, spelled, steps_of
 from vcgibbs.streams import stream
 
 CENTRE_DRAWS = 4000
@@ -83,8 +83,8 @@ class GeneralEngine:
         steps = steps_of(self.terms, sampler)
         if isinstance(start, str):
             return GeneralChain(self._sampler(steps, None), None if start == STATIONARY else start)
-        given = starts.Given(starts.given_values(self.design, start), "effects" in start)
-        return GeneralChain(self._sampler(steps, starts.given_effects(self.design, start)), given)
+        given = origins.Given(origins.given_values(self.design, start), "effects" in start)
+        return GeneralChain(self._sampler(steps, origins.given_effects(self.design, start)), given)
 
     def obstacle(self, sampler: str, start: StartChoice) -> str | None:
         """Why this sampler cannot run from this start, if it cannot."""

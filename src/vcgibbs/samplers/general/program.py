@@ -14,8 +14,8 @@ from scipy import sparse
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.samplers.general.directions import Closing, Part, closing_of, parts_of
-from vcgibbs.samplers.general.steps import Step
 from vcgibbs.samplers.general.system import System
+from vcgibbs.samplers.steps import Step
 
 VARIANCE, AUXILIARY, SCALE, MOVES = range(4)
 NORMAL = -1.0  # in place of degrees of freedom

@@ -14,9 +14,6 @@ from numpy.typing import NDArray
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import find_peak
-from vcgibbs.samplers.couple_laws import Dart, couple_inverse_gamma, couple_scale, couple_tapered
-from vcgibbs.samplers.coupling import CHAIN, PARTNER, REACH, TWIN, TWIN_PARTNER
 from vcgibbs.samplers.general.moves import (
     Work,
     dot,
@@ -27,7 +24,20 @@ from vcgibbs.samplers.general.moves import (
     turn_back,
 )
 from vcgibbs.samplers.general.program import AUXILIARY, MOVES, SCALE, Program
-from vcgibbs.samplers.proposals import draw_scale, draw_tapered, given_auxiliary, is_inverse_gamma
+from vcgibbs.samplers.one_way.coupling import CHAIN, PARTNER, REACH, TWIN, TWIN_PARTNER
+from vcgibbs.samplers.variances.coupling import (
+    Dart,
+    couple_inverse_gamma,
+    couple_scale,
+    couple_tapered,
+)
+from vcgibbs.samplers.variances.proposals import (
+    draw_scale,
+    draw_tapered,
+    given_auxiliary,
+    is_inverse_gamma,
+)
+from vcgibbs.samplers.variances.staircase import find_peak
 
 # Standard deviations. From farther apart a pair shares its noise, as mirroring would gain nothing.
 LOCATIONS_REACH = 1e6

@@ -15,6 +15,7 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.interface import ExactPosterior
 from vcgibbs.model.mixed.effects import TOLERANCE
 from vcgibbs.samplers.general.features import feature_map, separation_map
+from vcgibbs.samplers.general.origins import Given, Origin, given_origin, named_origin
 from vcgibbs.samplers.general.program import (
     Program,
     make_program,
@@ -23,11 +24,10 @@ from vcgibbs.samplers.general.program import (
     variances_read_first,
 )
 from vcgibbs.samplers.general.run import run
-from vcgibbs.samplers.general.starts import Given, Origin, given_origin, named_origin
-from vcgibbs.samplers.general.steps import Step, Terms, moving_effects, spelled
 from vcgibbs.samplers.general.system import System, Systems
 from vcgibbs.samplers.general.twins import mirror_images, mirrored_span, slow_coordinates
 from vcgibbs.samplers.general.work import pair_work
+from vcgibbs.samplers.steps import Step, Terms, moving_effects, spelled
 from vcgibbs.streams import stream
 
 MANY_LEVELS = 100  # outside the largest factor: the posterior then draws effects more cheaply

@@ -20,7 +20,7 @@ from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.likelihood import triangle_of
 from vcgibbs.model.prior import VarianceLaw, in_units
 from vcgibbs.samplers.general.layout import Layout, of_cells, of_strata, strata_of
-from vcgibbs.samplers.general.steps import Step
+from vcgibbs.samplers.steps import Step
 
 T = TypeVar("T")
 IMITATED = 0.25  # a squared canonical correlation

@@ -7,7 +7,7 @@ import numpy as np
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.general.program import AUXILIARY, MOVES, SCALE, Program
-from vcgibbs.samplers.proposals import gamma_proposal, is_inverse_gamma, normal_proposal
+from vcgibbs.samplers.variances.proposals import gamma_proposal, is_inverse_gamma, normal_proposal
 from vcgibbs.samplers.work import BY_CELLS, PLAIN, SCALING, TAPERED
 
 # In nanoseconds, roughly, on one core: for a product in a sum, for a sum, and for a move's draw.

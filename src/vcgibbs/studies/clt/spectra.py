@@ -11,7 +11,7 @@ from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.chains import known_chains
 from vcgibbs.papers.chan_geyer.gibbs import gibbs_operator
 from vcgibbs.papers.rosenthal.recursion import design_of, rate
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 from vcgibbs.studies.grid import Cell
 

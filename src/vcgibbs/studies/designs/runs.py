@@ -16,8 +16,8 @@ from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_spread
 from vcgibbs.samplers.general.engine import general_engine
-from vcgibbs.samplers.general.steps import SAMPLERS
 from vcgibbs.samplers.interface import Chain, Engine
+from vcgibbs.samplers.steps import SAMPLERS
 from vcgibbs.studies.designs.cells import Cell, Effort, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes

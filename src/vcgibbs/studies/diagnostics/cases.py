@@ -19,7 +19,7 @@ from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import typical
 from vcgibbs.samplers.general.engine import general_engine
 from vcgibbs.samplers.interface import Chain
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.starts import Start
 from vcgibbs.streams import stream
 from vcgibbs.studies.examples import BUGS, DYESTUFF, PROPER

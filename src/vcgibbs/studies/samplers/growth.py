@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vcgibbs.model.prior import ON_SD, Prior, as_priors
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.studies.examples import PROPER
 from vcgibbs.studies.samplers.timing import cell_columns, timed, typical_posterior
 from vcgibbs.studies.slopes import slope_range

@@ -9,10 +9,10 @@ from vcgibbs.model.laws import resolve
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.model.prior import Priors
 from vcgibbs.samplers.closed_form import slowest_rate, time_to_arrive, time_to_spread
-from vcgibbs.samplers.kernel import GibbsKernel, gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS, Sampler
-from vcgibbs.samplers.starts import obstacle, origin_of, posterior_centre
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
+from vcgibbs.samplers.one_way.origins import obstacle, origin_of, posterior_centre
+from vcgibbs.samplers.one_way.state import Parameters
 from vcgibbs.studies.samplers.timing import EPSILON, cell_columns, timed_closely, typical_posterior
 
 STARTS = "dispersed", "collapsed", "warm"

@@ -4,7 +4,7 @@ import pandas as pd
 
 from vcgibbs.model.prior import as_priors
 from vcgibbs.samplers.closed_form import time_to_arrive
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.studies.samplers.growth import PRIORS
 from vcgibbs.studies.samplers.timing import EPSILON, timed, typical_posterior
 

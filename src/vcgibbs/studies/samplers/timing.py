@@ -9,7 +9,7 @@ from vcgibbs.model.posterior import Posterior, exact_posterior
 from vcgibbs.model.prior import Priors
 from vcgibbs.model.simulate import typical
 from vcgibbs.papers.rosenthal.recursion import design_of
-from vcgibbs.samplers.kernel import GibbsKernel
+from vcgibbs.samplers.one_way.kernel import GibbsKernel
 
 EPSILON = 0.01
 WORK_A_PAIR = 2500  # what every case may spend, however fast it is expected to be

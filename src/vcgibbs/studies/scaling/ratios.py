@@ -12,7 +12,7 @@ from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.simulate import typical
 from vcgibbs.samplers.closed_form import predicted_time
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 
 J, START, EPSILON = 10, "dispersed", 0.01
 RATIOS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10]  # σθ² over σe², which is 1

@@ -16,7 +16,7 @@ from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.papers.rosenthal.chain import reduced
 from vcgibbs.papers.rosenthal.recursion import as_points, design_of
 from vcgibbs.papers.rosenthal.sets import around_fixed_point, inside
-from vcgibbs.samplers.kernel import GibbsKernel, gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
 from vcgibbs.studies.grid import Cell
 
 # Half-widths, times 1/√K, of the paper's set for lower bounds: as printed, and wide enough to

@@ -10,11 +10,12 @@ from vcgibbs.model.data import Array, Groups, pool
 from vcgibbs.model.laws import resolve
 from vcgibbs.model.model import Model, group_means, make_model
 from vcgibbs.papers.rosenthal.chain import reduced
-from vcgibbs.samplers.chains import advance, run_states
-from vcgibbs.samplers.literal import Point, Sample, literal_step, run_literal
 from vcgibbs.samplers.named import sampler_named
-from vcgibbs.samplers.starts import SPREAD_STARTS, from_spread
-from vcgibbs.samplers.steps import make_sweep
+from vcgibbs.samplers.one_way.chains import advance, run_states
+from vcgibbs.samplers.one_way.literal import Point, Sample, literal_step, run_literal
+from vcgibbs.samplers.one_way.origins import from_spread
+from vcgibbs.samplers.one_way.sweep import make_sweep
+from vcgibbs.samplers.starts import SPREAD_STARTS
 from vcgibbs.streams import stream
 
 K, J, START, ITERATIONS = 100, 5, "dispersed", 16

@@ -16,7 +16,7 @@ from vcgibbs.papers.rosenthal.arrival import least_arrival, slowest_starts
 from vcgibbs.papers.rosenthal.chain import SAMPLER, reduced
 from vcgibbs.papers.rosenthal.coin_flip import coin_flip_times
 from vcgibbs.papers.rosenthal.overlap import gibbs_split
-from vcgibbs.samplers.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 from vcgibbs.studies.examples import PROPER
 from vcgibbs.studies.theorem import counterexamples, returns

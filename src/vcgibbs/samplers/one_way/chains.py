@@ -9,11 +9,16 @@ from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
 from vcgibbs.model.posterior import Posterior, draw_posterior
-from vcgibbs.samplers.effects import Stratum, add_stratum, draw_noise, load_stratum, stratum_sums
 from vcgibbs.samplers.named import AUXILIARY, BETWEEN, KINDS, LOCATION, SCALE, WITHIN
-from vcgibbs.samplers.proposals import draw_scale, draw_tapered, given_auxiliary, is_inverse_gamma
-from vcgibbs.samplers.state import WIDTH, State, load, store, store_parameters
-from vcgibbs.samplers.steps import (
+from vcgibbs.samplers.one_way.effects import (
+    Stratum,
+    add_stratum,
+    draw_noise,
+    load_stratum,
+    stratum_sums,
+)
+from vcgibbs.samplers.one_way.state import WIDTH, State, load, store, store_parameters
+from vcgibbs.samplers.one_way.sweep import (
     Sweep,
     after_step,
     current_variance,
@@ -21,6 +26,12 @@ from vcgibbs.samplers.steps import (
     mu_law,
     plain_step,
     variance_law,
+)
+from vcgibbs.samplers.variances.proposals import (
+    draw_scale,
+    draw_tapered,
+    given_auxiliary,
+    is_inverse_gamma,
 )
 
 

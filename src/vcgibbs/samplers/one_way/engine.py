@@ -6,10 +6,11 @@ from typing import NamedTuple
 from vcgibbs.model.one_way import OneWay
 from vcgibbs.model.prior import Priors
 from vcgibbs.samplers.interface import STATIONARY, StartChoice
-from vcgibbs.samplers.kernel import GibbsKernel, gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS, sampler_named
-from vcgibbs.samplers.starts import Origin, Start, from_initial, obstacle, origin_of
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
+from vcgibbs.samplers.one_way.origins import Origin, from_initial, obstacle, origin_of
+from vcgibbs.samplers.one_way.state import Parameters
+from vcgibbs.samplers.starts import Start
 
 
 class OneWayEngine(NamedTuple):

@@ -11,14 +11,14 @@ from numpy.random import Generator
 
 from vcgibbs.compiled import formula, routine
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import couple_by_cells
-from vcgibbs.samplers.proposals import (
+from vcgibbs.samplers.one_way.sweep import Normal
+from vcgibbs.samplers.variances.proposals import (
     gamma_acceptance,
     gamma_proposal,
     normal_acceptance,
     normal_proposal,
 )
-from vcgibbs.samplers.steps import Normal
+from vcgibbs.samplers.variances.staircase import couple_by_cells
 
 Pair = tuple[float, float]
 

@@ -17,19 +17,10 @@ from numpy.typing import NDArray
 
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.couple_laws import (
-    Dart,
-    couple_inverse_gamma,
-    couple_normal,
-    couple_scale,
-    couple_tapered,
-    mirrored_gamma,
-)
-from vcgibbs.samplers.effects import Noise, Stratum, add_stratum, draw_noise, load_stratum
 from vcgibbs.samplers.named import AUXILIARY, KINDS, LOCATION, SCALING
-from vcgibbs.samplers.proposals import given_auxiliary, is_inverse_gamma
-from vcgibbs.samplers.state import load, load_parameters, load_sums, store, store_sums
-from vcgibbs.samplers.steps import (
+from vcgibbs.samplers.one_way.effects import Noise, Stratum, add_stratum, draw_noise, load_stratum
+from vcgibbs.samplers.one_way.state import load, load_parameters, load_sums, store, store_sums
+from vcgibbs.samplers.one_way.sweep import (
     Sweep,
     after_step,
     current_variance,
@@ -37,6 +28,15 @@ from vcgibbs.samplers.steps import (
     plain_step,
     variance_law,
 )
+from vcgibbs.samplers.variances.coupling import (
+    Dart,
+    couple_inverse_gamma,
+    couple_normal,
+    couple_scale,
+    couple_tapered,
+    mirrored_gamma,
+)
+from vcgibbs.samplers.variances.proposals import given_auxiliary, is_inverse_gamma
 
 REACH = 30.0  # standard deviations, beyond which two laws do not try to meet
 CHAIN, PARTNER, TWIN, TWIN_PARTNER = range(4)

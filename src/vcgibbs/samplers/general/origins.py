@@ -13,9 +13,9 @@ from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.model.prior import prior_centre, reaches_zero, tail_shape
-from vcgibbs.samplers.general.steps import Step, Terms
 from vcgibbs.samplers.general.system import System
 from vcgibbs.samplers.starts import SPREAD_STARTS, STARTS, Start, initial_numbers
+from vcgibbs.samplers.steps import Step, Terms
 
 # Times the data's scale. A move adds to the locations, so from farther out it would round them.
 FARTHEST = 1e13

@@ -10,16 +10,18 @@ import vcgibbs
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced
 from vcgibbs.model.model import group_means
-from vcgibbs.samplers import kernel as kernels
-from vcgibbs.samplers.chains import run_states
-from vcgibbs.samplers.coupling import Coupling
-from vcgibbs.samplers.engine import OneWayEngine
-from vcgibbs.samplers.kernel import gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS
-from vcgibbs.samplers.starts import Start, from_parameters
-from vcgibbs.samplers.state import Parameters, pack
-from vcgibbs.samplers.steps import make_sweep
-from vcgibbs.samplers.work import BY_CELLS, PLAIN, SCALING, STRATUM, TAPERED, pair_work
+from vcgibbs.samplers.one_way import kernel as kernels
+from vcgibbs.samplers.one_way.chains import run_states
+from vcgibbs.samplers.one_way.coupling import Coupling
+from vcgibbs.samplers.one_way.engine import OneWayEngine
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.origins import from_parameters
+from vcgibbs.samplers.one_way.state import Parameters, pack
+from vcgibbs.samplers.one_way.sweep import make_sweep
+from vcgibbs.samplers.one_way.work import pair_work
+from vcgibbs.samplers.starts import Start
+from vcgibbs.samplers.work import BY_CELLS, PLAIN, SCALING, STRATUM, TAPERED
 
 CENTRE = Parameters(0.7, 0.3, -0.2)
 SIZES, MEANS = GROUPS.sizes, group_means(MODEL, GROUPS)

@@ -5,22 +5,22 @@ import pytest
 from scipy import optimize, stats
 
 from vcgibbs.model.prior import VarianceLaw, half_t, log_density
-from vcgibbs.samplers.cells import find_peak
-from vcgibbs.samplers.couple_laws import (
+from vcgibbs.samplers.one_way.sweep import Normal
+from vcgibbs.samplers.variances.coupling import (
     Dart,
     _slice_series,
     couple_inverse_gamma,
     couple_normal,
     mirrored_gamma,
 )
-from vcgibbs.samplers.proposals import (
+from vcgibbs.samplers.variances.proposals import (
     gamma_acceptance,
     gamma_proposal,
     given_auxiliary,
     normal_acceptance,
     normal_proposal,
 )
-from vcgibbs.samplers.steps import Normal
+from vcgibbs.samplers.variances.staircase import find_peak
 
 PRIORS = [
     VarianceLaw(2.5, 1.5),

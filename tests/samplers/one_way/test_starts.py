@@ -12,10 +12,9 @@ from vcgibbs.model.data import pool
 from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.posterior import draw_posterior, exact_posterior
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.samplers.kernel import gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS, sampler_named
-from vcgibbs.samplers.starts import (
-    Start,
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.origins import (
     from_effects,
     from_initial,
     from_parameters,
@@ -24,7 +23,8 @@ from vcgibbs.samplers.starts import (
     origin_of,
     posterior_centre,
 )
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.state import Parameters
+from vcgibbs.samplers.starts import Start
 
 
 @given(st.lists(st.integers(1, 6), min_size=2, max_size=9), st.floats(-2, 2), st.floats(-3, 3))

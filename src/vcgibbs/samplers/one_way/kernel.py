@@ -13,21 +13,21 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.model import in_data_units, in_model_units
 from vcgibbs.model.parameters import ONE_WAY
 from vcgibbs.model.posterior import Posterior, draw_posterior, log_density_at
-from vcgibbs.samplers import chains, coupling, density, noise_free
-from vcgibbs.samplers.coupling import Coupling
 from vcgibbs.samplers.interface import STATIONARY
 from vcgibbs.samplers.named import Sampler, read_before_drawn, sampler_named
-from vcgibbs.samplers.starts import (
+from vcgibbs.samplers.one_way import chains, coupling, density, noise_free
+from vcgibbs.samplers.one_way.coupling import Coupling
+from vcgibbs.samplers.one_way.origins import (
     Origin,
-    Start,
     from_parameters,
     obstacle,
     origin_of,
     posterior_centre,
 )
-from vcgibbs.samplers.state import Parameters
-from vcgibbs.samplers.steps import Sweep, make_sweep
-from vcgibbs.samplers.work import pair_work
+from vcgibbs.samplers.one_way.state import Parameters
+from vcgibbs.samplers.one_way.sweep import Sweep, make_sweep
+from vcgibbs.samplers.one_way.work import pair_work
+from vcgibbs.samplers.starts import Start
 
 
 class GibbsKernel(NamedTuple):

@@ -13,8 +13,8 @@ from numpy.random import Generator
 from vcgibbs.compiled import formula, routine
 from vcgibbs.model import prior
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import draw_by_cells
-from vcgibbs.samplers.spike import draw_with_spike
+from vcgibbs.samplers.variances.spike import draw_with_spike
+from vcgibbs.samplers.variances.staircase import draw_by_cells
 
 # Marked here, since reading a config imports the priors and must not import Numba.
 is_inverse_gamma = formula(prior.is_inverse_gamma)

@@ -10,12 +10,12 @@ import numpy as np
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import find_peak
-from vcgibbs.samplers.effects import add_stratum, load_stratum, no_noise
 from vcgibbs.samplers.named import AUXILIARY, KINDS, LOCATION
-from vcgibbs.samplers.proposals import is_inverse_gamma
-from vcgibbs.samplers.state import Parameters, State, load, store
-from vcgibbs.samplers.steps import Sweep, after_step, mu_law, plain_step, variance_law
+from vcgibbs.samplers.one_way.effects import add_stratum, load_stratum, no_noise
+from vcgibbs.samplers.one_way.state import Parameters, State, load, store
+from vcgibbs.samplers.one_way.sweep import Sweep, after_step, mu_law, plain_step, variance_law
+from vcgibbs.samplers.variances.proposals import is_inverse_gamma
+from vcgibbs.samplers.variances.staircase import find_peak
 
 ARRIVED = 1e-5  # a separation whose distance is below any that can be asked for
 

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from vcgibbs.compiled import routine
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import draw_by_cells
+from vcgibbs.samplers.variances.staircase import draw_by_cells
 
 
 @routine

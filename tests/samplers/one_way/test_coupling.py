@@ -5,12 +5,12 @@ import pytest
 from one_way_cases import CHAINS, posterior_of, stays_stationary
 from support import same_law
 
-from vcgibbs.samplers.chains import run_states, stationary_states
-from vcgibbs.samplers.coupling import Coupling
-from vcgibbs.samplers.kernel import gibbs_kernel
 from vcgibbs.samplers.named import SAMPLERS
-from vcgibbs.samplers.starts import from_parameters
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.chains import run_states, stationary_states
+from vcgibbs.samplers.one_way.coupling import Coupling
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.origins import from_parameters
+from vcgibbs.samplers.one_way.state import Parameters
 
 COUPLED = ["unequal", "1e18 groups", "plateau", "three groups, half-t", "three groups, uniform"]
 

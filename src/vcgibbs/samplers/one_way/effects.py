@@ -14,7 +14,7 @@ from vcgibbs.compiled import formula
 from vcgibbs.model.conditionals import effect_conditional
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
-from vcgibbs.samplers.state import Parameters, Sums
+from vcgibbs.samplers.one_way.state import Parameters, Sums
 
 
 class Stratum(NamedTuple):

@@ -10,11 +10,11 @@ from support import UNEQUAL, groups_of, observations, same_law
 from vcgibbs.model.data import pool
 from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.posterior import exact_posterior
-from vcgibbs.samplers.kernel import chain_draws, gibbs_kernel
-from vcgibbs.samplers.literal import Point, Sample, literal_step, run_literal
 from vcgibbs.samplers.named import SAMPLERS, sampler_named
-from vcgibbs.samplers.starts import from_effects, from_parameters
-from vcgibbs.samplers.state import Parameters
+from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
+from vcgibbs.samplers.one_way.literal import Point, Sample, literal_step, run_literal
+from vcgibbs.samplers.one_way.origins import from_effects, from_parameters
+from vcgibbs.samplers.one_way.state import Parameters
 
 ORDERS = [*SAMPLERS, "mu+between+within", "scale+shift+within+scale+between"]
 # Written out here, so that a slip in the table of samplers cannot reach both sides.

@@ -13,12 +13,12 @@ from support import LEVEL, PRIOR
 from vcgibbs.model.data import balanced
 from vcgibbs.model.model import make_model
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.cells import _ceiling, _point
-from vcgibbs.samplers.chains import advance
-from vcgibbs.samplers.couple_laws import slice_sum
-from vcgibbs.samplers.coupling import Coupling, advance_pairs
-from vcgibbs.samplers.state import Parameters, State, Sums, pack
-from vcgibbs.samplers.steps import make_sweep
+from vcgibbs.samplers.one_way.chains import advance
+from vcgibbs.samplers.one_way.coupling import Coupling, advance_pairs
+from vcgibbs.samplers.one_way.state import Parameters, State, Sums, pack
+from vcgibbs.samplers.one_way.sweep import make_sweep
+from vcgibbs.samplers.variances.coupling import slice_sum
+from vcgibbs.samplers.variances.staircase import _ceiling, _point
 
 DRAWS = 20_000
 PRIORS = {
