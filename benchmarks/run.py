@@ -44,7 +44,7 @@ def main(insteval: str | None) -> None:
     ]
     for title, measure in sections.items():
         if rows := measure():
-            parts.append(f"## {title}\n\n{markdown(pd.DataFrame(rows), Table(title, {}, None))}\n")
+            parts.append(f"## {title}\n\n{markdown(pd.DataFrame(rows), Table(title, {}))}\n")
             click.echo(parts[-1])
     save("\n".join(parts), "benchmarks/results.md")
 

@@ -231,13 +231,18 @@ def test_a_value_with_no_parameter_shows_how_to_write_one():
     [
         (Agreement.IDENTICAL, "The tables are identical.", True),
         (Agreement.ROUNDING, "The tables are equal up to rounding.", True),
-        (Agreement.MONTE_CARLO, "The tables agree within Monte Carlo error.", False),
+        (
+            Agreement.MONTE_CARLO,
+            "The judged values agree within Monte Carlo error.",
+            False,
+        ),
         (Agreement.NONE, None, False),
     ],
 )
 def test_compare_gives_a_verdict_or_fails(agreement, verdict, passes_strictly, monkeypatch):
     monkeypatch.setattr(
-        "vcgibbs.pipeline.compare.compare_folders", lambda *both: (agreement, list(map(str, both)))
+        "vcgibbs.pipeline.compare.compare_folders",
+        lambda *both: (agreement, list(map(str, both)), ()),
     )
     for option, passes in {
         "": verdict,

@@ -37,7 +37,9 @@ def tables():
         "theorem_constants": _constants(),
         "coin_flip": flips.assign(low=0.4, high=0.6),
         "two_steps": grid(K=[10**4, 10**6]).assign(eps1=0.9),
-        "other_priors": grid(K=[10**4], J=[10, 1000], prior=["inverse gamma", "other"], upper=[7]),
+        "other_priors": grid(
+            K=[10**4], J=[10, 1000], prior=["inverse gamma", "other"], lower=[7], upper=[7]
+        ),
         "return_times": grid(K=[100, 10**4, 10**6], J=[10], t=[0, 30]).assign(
             median=lambda rows: np.sqrt(rows.K)
         ),

@@ -1,4 +1,4 @@
-"""What versions 0.1.0 and 0.2.0 stored still opens. tests/version_0_* has samples of it."""
+"""What earlier versions stored still opens. tests/version_0_* has samples of it."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ from vcgibbs.cli.scaffold import lay_out
 from vcgibbs.errors import InputError
 from vcgibbs.pipeline import catalog
 from vcgibbs.pipeline.compare import Agreement, compare_folders
-from vcgibbs.pipeline.migrations import RETIRED_TABLES
+from vcgibbs.pipeline.migrations import RETIRED_COLUMNS, RETIRED_TABLES
 from vcgibbs.store import load, save
 
 OLD = ROOT / "tests/version_0_1"
@@ -52,18 +52,34 @@ def test_old_results_compare_on_the_columns_that_they_have(old, tmp_path):
     (new / "residuals.csv").unlink()
     times = load(old / "mixing_times.csv").assign(sampler="three_block")
     save(times, new / "mixing_times.csv")
-    retired = "residuals.csv: left out, as this version does not write it"
-    assert compare_folders(new, old) == (Agreement.IDENTICAL, [retired])
+    agreement, _, unjudged = compare_folders(new, old)
+    assert agreement is Agreement.IDENTICAL
+    assert any(line.startswith("residuals.csv") for line in unjudged)
     save(times.assign(ratio=1), new / "mixing_times.csv")
-    assert compare_folders(new, old).notes == [
-        f"mixing_times.csv: only {new} has the columns ratio"
-    ]
+    assert f"mixing_times.csv: only {new} has the columns ratio" in compare_folders(new, old).notes
     save(times.assign(ratio=1, lower=20, upper=20), new / "mixing_times.csv")
-    assert "lower to upper is out of tolerance in 3 rows" in compare_folders(new, old).notes[1]
+    assert "3 rows out of tolerance in lower and upper" in compare_folders(new, old).notes[-1]
+
+
+def test_results_of_0_3_are_given_their_seed_and_their_seeded_rows(tmp_path):
+    """They have no run.csv, and no column `seeded`."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir(), new.mkdir()
+    (old / "report.md").write_text("<summary><b>The config</b></summary>\n\n    seed: 12\n")
+    designs = load(ROOT / "results/designs.csv").query("sampler == 'two_block'")
+    save(designs.drop(columns="seeded"), old / "designs.csv")
+    save(designs, new / "designs.csv")
+    assert compare_folders(new, old).agreement is Agreement.IDENTICAL
+    save(designs.assign(order=designs.order + designs.seeded), new / "designs.csv")
+    for seed, agreement in {12: Agreement.NONE, 13: Agreement.MONTE_CARLO}.items():
+        (new / "run.csv").write_text(f"seed\n{seed}\n")
+        assert compare_folders(new, old).agreement is agreement
 
 
 def test_no_retired_table_is_still_written():
     assert RETIRED_TABLES & set(catalog.all_tables()) == set()
+    for name, columns in RETIRED_COLUMNS.items():
+        assert catalog.all_tables()[name].entries(columns) == []
 
 
 @pytest.mark.parametrize("name", ["draws.csv", "draws.nc"])

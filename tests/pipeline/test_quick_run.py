@@ -13,9 +13,11 @@ from support import ROOT
 from workflow_runs import planned, project, snakemake
 
 from vcgibbs.pipeline import catalog, outputs
-from vcgibbs.pipeline.compare import breaches
+from vcgibbs.pipeline.compare import Agreement, compare_folders
+from vcgibbs.pipeline.differences import judge_table
 from vcgibbs.pipeline.report.page import pages
 from vcgibbs.store import load, save
+from vcgibbs.studies.columns import descriptive
 
 pytestmark = pytest.mark.xdist_group("quick")
 QUICK = ["--configfile", "config/quick.yaml"]
@@ -35,25 +37,11 @@ def test_the_quick_config_makes_every_table_and_figure(folder):
     assert planned(folder, *QUICK) == set()
 
 
-def test_every_tolerance_applies_to_its_table(folder):
-    for name, table in catalog.all_tables().items():
-        if table.tolerance:
-            rows = load(folder / f"quick/results/{name}.csv")
-            compared = rows.query(table.tolerance.rows) if table.tolerance.rows else rows
-            assert not compared.duplicated(table.tolerance.keys.split()).any(), name
-            assert breaches(rows, rows, table.tolerance) == [], name
-
-
 def test_every_table_and_column_is_declared(folder):
-    declared, results = catalog.all_tables(), folder / "quick/results"
-    assert {path.stem for path in results.glob("*.csv")} == set(declared)
-    unexplained = [
-        f"{name}.{column}"
-        for name, table in declared.items()
-        for column in load(results / f"{name}.csv")
-        if not table.meaning(column)
-    ]
-    assert unexplained == []
+    results = folder / "quick/results"
+    assert {path.stem for path in results.glob("*.csv")} == set(catalog.all_tables())
+    assert compare_folders(results, results) == (Agreement.IDENTICAL, [], ())
+    assert load(results / "run.csv").seed.tolist() == [config_with()["seed"]]
 
 
 def test_the_quick_configs_verdicts(folder):
@@ -62,44 +50,24 @@ def test_the_quick_configs_verdicts(folder):
     assert sorted(claims.itertuples(index=False)) == sorted(pinned.itertuples(index=False))
 
 
-# The tables with cases that both configs have, and the columns of each that no chain's luck moves.
-SHARED = {
-    "tv_curves": "mean_size v1 v2 ybar predicted separation",
-    "mixing_times": "predicted paper_scale sharp_scale rho u in_theorem",
-    "variance_ratios": "predicted",
-    "proved_bounds": "proved_lower proved_upper status",
-    "proved_constants": "K0 k0 C c",
-    "theorem_constants": "k_star eps2 paper_scale eps_between eps_within eps_mu status",
-    "coin_flip": "",
-    "two_steps": "J",
-    "other_priors": "",
-    "return_times": "printed_order",
-    "escapes": "power_of_k",
-    "counterexamples": "K J varied quantity printed",
-    "sampler_map": "v1 v2 u predicted path_alone rho logarithmic near_normal passes",
-    "growth_times": "derived log_factor J ratio start u",
-    "sensitivity": "J start",
-    "designs": "predicted rho order passes",
-    "datasets": "groups observations dropped theorem_status",
-    "dataset_starts": "between within mu",
-    "diagnostics": "trap sampler start distance aim",
-    "eigenvalues": "ratio rho",
-    "finite_spectra": "reversible radius norm condition_10",
-}
+# The tables with cases that both configs have.
+SHARED = """tv_curves mixing_times variance_ratios proved_bounds proved_constants theorem_constants
+    coin_flip two_steps other_priors return_times escapes counterexamples sampler_map growth_times
+    sensitivity designs datasets dataset_starts diagnostics eigenvalues finite_spectra"""
 
 
-@pytest.mark.parametrize("name", SHARED)
+@pytest.mark.parametrize("name", SHARED.split())
 def test_it_measures_what_the_full_run_does(folder, name):
-    tolerance = catalog.all_tables()[name].tolerance
-    keys = tolerance.keys.split()
+    table = catalog.all_tables()[name]
     runs = [load(top / f"results/{name}.csv") for top in (folder / "quick", ROOT)]
     runs = [rows.query("status != 'not run'") if "status" in rows else rows for rows in runs]
+    keys = table.having("key", runs[0])
     cases = runs[0][keys].merge(runs[1][keys])
     fresh, full = (cases.merge(rows) for rows in runs)
     assert len(cases) >= len(runs[0]) / 2
-    assert breaches(fresh, full, tolerance) == []
-    exact = SHARED[name].split()
-    pd.testing.assert_frame_equal(fresh[exact], full[exact], check_dtype=False, atol=2e-3)
+    effort = {"pairs": descriptive(), "runs": descriptive()}
+    table = table._replace(columns=table.columns | effort)
+    assert judge_table(fresh, full, table, same_seed=True).differences == []
 
 
 def test_the_report_agrees_with_its_tables(folder):

@@ -1,6 +1,7 @@
 """The parts of the report that the committed Markdown does not show."""
 
 import base64
+import platform
 import re
 import shutil
 import subprocess
@@ -64,15 +65,19 @@ def test_run_times_are_added_up_by_rule(tmp_path):
     assert rows == [["fits", 1, 0.3, 0.3, -1], ["sample", 2, 7, 5, 300]]
 
 
-def test_the_page_holds_each_file_whole_and_under_its_own_type(tmp_path):
+def test_the_page_holds_each_file_whole_and_it_alone_names_the_platform(tmp_path, monkeypatch):
     for part in "results", "figures":
         shutil.copytree(ROOT / part, tmp_path / part)
-    page = pages(config_with(outdir=str(tmp_path)))["page"]
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Sandybridge")
+    made = pages(config_with(outdir=str(tmp_path)))
+    page = made["page"]
     for kind, path in {"image/png": "figures/cure.png", "text/csv": "results/fits.csv"}.items():
         assert (
             f'"data:{kind};base64,{base64.b64encode((ROOT / path).read_bytes()).decode()}"' in page
         )
     assert f"<li>pandas: {pd.__version__}</li>" in page and "Least repair" in page
+    for fact in platform.machine(), "processor: ", "Sandybridge":
+        assert fact in page and fact not in made["markdown"]
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -63,7 +63,7 @@ def products(target):
         reports = [OUT / "report.html", RESULTS / "report.md"]
         return [*(path for name in STUDIES for path in products(name)), *reports]
     return [
-        *tables(*catalog.tables_of(target), "claims").values(),
+        *tables(*catalog.tables_of(target), "claims", "run").values(),
         *files_for(RESULTS, [*catalog.summaries_of(target), "claims"], "md", "tex").values(),
         *files_for(FIGURES, catalog.figures_of(target), "png", "pdf", "txt").values(),
     ]

@@ -105,14 +105,15 @@ use rule call as claims with:
     input:
         parts=claims_so_far,
     output:
-        **tables("claims"),
+        **tables("claims", "run"),
     log:
         LOGS / "claims.log",
     benchmark:
         TIMES / "claims.tsv"
     localrule: True
     params:
-        call=code("pipeline.outputs:joined"),
+        call=code("pipeline.outputs:of_all_studies"),
+        seed=config["seed"],
 
 
 use rule call as report_page with:

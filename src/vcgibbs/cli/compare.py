@@ -14,15 +14,17 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--monte-carlo", is_flag=True, hidden=True, expose_value=False)  # now the default
 def compare(fresh: Path, reference: Path, strict: bool) -> None:
     """Say whether two results folders are identical, equal up to rounding, or within Monte Carlo
-    error. If they are none of these, fail and name what differs."""
+    error, and name what was not judged. If they are none of these, fail and name what differs."""
     from vcgibbs.pipeline.compare import Agreement, compare_folders
 
-    agreement, notes = compare_folders(fresh, reference)
+    agreement, notes, unjudged = compare_folders(fresh, reference)
     if agreement > (Agreement.ROUNDING if strict else Agreement.MONTE_CARLO):
         raise click.ClickException("\n".join(["the results differ.", *notes]))
     verdicts = {
         Agreement.IDENTICAL: "The tables are identical.",
         Agreement.ROUNDING: "The tables are equal up to rounding.",
-        Agreement.MONTE_CARLO: "The tables agree within Monte Carlo error.",
+        Agreement.MONTE_CARLO: "The judged values agree within Monte Carlo error.",
     }
+    if unjudged:
+        notes = [*notes, "Not judged:", *(f"  {line}" for line in unjudged)]
     click.echo("\n".join([*notes, verdicts[agreement]]))

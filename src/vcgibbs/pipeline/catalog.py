@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from vcgibbs.studies.declare import CLAIMS, Study, Table
+from vcgibbs.studies.declare import CLAIMS, RUN, Study, Table
 
 FOLDER = Path(__file__).parent.parent / "studies"
 
@@ -50,6 +50,6 @@ def summaries_of(study: str) -> list[str]:
 
 
 def all_tables() -> dict[str, Table]:
-    """Those of every study, and the claims."""
+    """Those of every study, the claims, and the record of the run."""
     declared = {name: table for study in studies() for name, table in tables_of(study).items()}
-    return {"claims": CLAIMS} | declared
+    return {"claims": CLAIMS, "run": RUN} | declared

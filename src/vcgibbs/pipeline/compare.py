@@ -2,19 +2,24 @@
 
 from enum import IntEnum
 from pathlib import Path
+from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.errors import UndefinedVariableError
 
 from vcgibbs.errors import InputError
-from vcgibbs.pipeline.catalog import all_tables
-from vcgibbs.pipeline.migrations import RETIRED_TABLES, current_table
+from vcgibbs.pipeline import catalog
+from vcgibbs.pipeline.differences import Judgement, equal, judge_table, rounded_alike, shown
+from vcgibbs.pipeline.migrations import RETIRED_COLUMNS, RETIRED_TABLES, current_table, old_seed
+from vcgibbs.pipeline.outputs import apply
+from vcgibbs.sources import arguments
 from vcgibbs.store import load
-from vcgibbs.studies.tolerance import Tolerance
+from vcgibbs.studies.declare import Table
+from vcgibbs.wording import listed
 
-ROUNDING = 2e-5  # tables have six digits, so this is at least two units of the last
+QUOTED = 40  # characters of a cell
+RETIRED = "which this version does not write"
 
 
 class Agreement(IntEnum):
@@ -22,127 +27,137 @@ class Agreement(IntEnum):
 
     IDENTICAL = 0
     ROUNDING = 1
-    MONTE_CARLO = 2
+    MONTE_CARLO = 2  # in all that was judged
     NONE = 3
 
 
 class Comparison(NamedTuple):
-    """How closely two runs agree, with a line for each thing that is not identical."""
+    """How closely two runs agree, with a line for whatever is not identical, or not judged."""
 
     agreement: Agreement
     notes: list[str]
+    unjudged: tuple[str, ...] = ()
 
 
-def _as_written(path: Path) -> pd.DataFrame:
+def _read(path: Path) -> pd.DataFrame:
     try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    except ValueError as error:
+        return current_table(path.stem, load(path))
+    except (AttributeError, OSError, ValueError) as error:
         raise InputError(f"{path} is not a table: {' '.join(str(error).split())}") from None
-    return current_table(path.stem, table).astype(str)
 
 
-def _rounded_alike(a: pd.Series, b: pd.Series) -> pd.Series:
-    """Counts must be equal; other numbers may differ in their last digit."""
-    if pd.concat([a, b]).str.fullmatch(r"-?\d*").all():
-        return a == b
-    x, y = (pd.to_numeric(column, errors="coerce").astype(float) for column in (a, b))
-    # A column that was rounded to four or more places may differ by one unit in the last.
-    both = pd.concat([x, y]).dropna()
-    places = next((n for n in range(10) if both.round(n).eq(both).all()), 0)
-    unit = 1.01 * 10.0**-places if places >= 4 else 0
-    return (a == b) | np.isclose(x, y, rtol=ROUNDING, atol=unit)
+def _seed(folder: Path) -> int | None:
+    """None if the folder does not say."""
+    if not (path := folder / "run.csv").exists():
+        return old_seed(folder)
+    run = _read(path)
+    if len(run) != 1 or "seed" not in run or not str(run.seed[0]).isdigit():
+        raise InputError(f"{path} must have one row, with the run's seed")
+    return int(run.seed[0])
 
 
-def _first_change(a: pd.DataFrame, b: pd.DataFrame, same: pd.DataFrame) -> str:
-    rows = ~same.all(axis=1)
-    row = rows.idxmax()
-    column = same.loc[row].idxmin()
+def _first_change(a: pd.DataFrame, b: pd.DataFrame, same: np.ndarray) -> str:
+    """`same` is indexed (column, row)."""
+    changed = ~same.all(axis=0)
+    row = changed.argmax()
+    column = same[:, row].argmin()
+    first, second = (shorten(shown(rows.iat[row, column]), QUOTED) for rows in (a, b))
     return (
-        f"{rows.sum()} of {len(rows)} rows differ, first line {row + 2}, where {column} is "
-        f"{a.at[row, column]!r} against {b.at[row, column]!r}"
+        f"{changed.sum()} of {len(a)} rows differ, first line {row + 2}, where {a.columns[column]} "
+        f"is {first} against {second}"
     )
 
 
-def _as_text(a: pd.DataFrame, b: pd.DataFrame) -> Comparison:
-    """The agreement that the text alone shows; NONE leaves the tolerance to decide."""
+def _line_by_line(a: pd.DataFrame, b: pd.DataFrame) -> Comparison:
+    """MONTE_CARLO is for the table's declaration to confirm."""
     if len(a) != len(b):
-        return Comparison(Agreement.NONE, [f"{len(a)} rows against {len(b)}"])
-    if a.equals(b):
+        return Comparison(Agreement.MONTE_CARLO, [f"{len(a)} rows against {len(b)}"])
+    same = np.array([equal(a[name], b[name]) for name in a])
+    if same.all():
         return Comparison(Agreement.IDENTICAL, [])
-    alike = pd.DataFrame({column: _rounded_alike(a[column], b[column]) for column in a})
-    if alike.all(axis=None):
-        return Comparison(Agreement.ROUNDING, [_first_change(a, b, a.eq(b))])
-    return Comparison(Agreement.NONE, [_first_change(a, b, alike)])
+    alike = same.copy()
+    for i in np.flatnonzero(~same.all(axis=1)):
+        alike[i] = rounded_alike(a.iloc[:, i], b.iloc[:, i])
+    if alike.all():
+        return Comparison(Agreement.ROUNDING, [_first_change(a, b, same)])
+    return Comparison(Agreement.MONTE_CARLO, [_first_change(a, b, alike)])
 
 
-def _names(table: pd.DataFrame, keys: list[str]) -> pd.Index:
-    rows = table[keys].itertuples(index=False)
-    return pd.Index(
-        [", ".join(f"{key} {x}" for key, x in zip(keys, row, strict=True)) for row in rows]
-    )
-
-
-def breaches(a: pd.DataFrame, b: pd.DataFrame, tolerance: Tolerance) -> list[str]:
-    """A line for each way in which two tables are further apart than Monte Carlo error.
-
-    A tolerance that names a column which the tables lack raises an error.
-    """
-    # A key that only one version has cannot tell rows apart; one that neither has is a mistake.
-    keys = [key for key in tolerance.keys.split() if (key in a) == (key in b)]
-    whole = [table.set_index(_names(table, keys)) for table in (a, b)]
-    a, b = (table.query(tolerance.rows) if tolerance.rows else table for table in whole)
-    # A curve ends where its chains have met, which varies; what it is a curve of does not.
-    cases, found = [key for key in keys if key != "k"], []
-    if len(unmatched := _names(a, cases).symmetric_difference(_names(b, cases))):
-        found.append(f"{len(unmatched)} cases are in only one run, first ({unmatched[0]})")
-    a, b = a.align(b, join="inner", axis=0)
-    if data := tolerance.same_data:
-        x, y = whole[0].align(whole[1], join="inner", axis=0)
-        alike = np.isclose(x[data].astype(float), y[data].astype(float), rtol=ROUNDING, atol=0)
-        a, b = (table[alike | x.index.isin(a.index)] for table in (x, y))
-    for name, check in tolerance.checks.items():
-        if len(rows := a.index[~check(a, b)]):
-            found.append(f"{name} is out of tolerance in {len(rows)} rows, first ({rows[0]})")
+def _claims_from_tables(folder: Path) -> dict[tuple[str, str], bool]:
+    """By id and verdict: whether each claim is open, as it follows from the folder's own tables."""
+    found: dict[tuple[str, str], bool] = {}
+    for module in catalog.modules("*claims"):
+        try:
+            tables = {x: _read(folder / f"{x}.csv") for x in arguments(f"{module}:claims")}
+            claims = apply(module, "claims", tables)
+        except Exception:  # tables that are missing, old or spoilt can excuse no verdict
+            continue
+        found |= {(claim.id, claim.verdict): claim.open for claim in claims.itertuples()}
     return found
 
 
-def _beyond_rounding(pair: tuple[Path, Path], change: list[str]) -> Comparison:
-    name = pair[0].stem
-    declared = all_tables().get(name)
-    if declared is None:
-        return Comparison(Agreement.NONE, change)
-    if declared.tolerance is None:
-        return Comparison(Agreement.MONTE_CARLO, ["differs, and has no tolerance to judge it by"])
-    a, b = (current_table(name, load(path)) for path in pair)
-    try:
-        found = breaches(a, b, declared.tolerance)
-    except (AttributeError, KeyError, UndefinedVariableError) as error:
-        found = [f"cannot be compared: its tolerance needs a column that is missing: {error}"]
-    except (TypeError, ValueError):
-        found = ["cannot be compared: it has text among its numbers"]
-    return Comparison(Agreement.NONE if found else Agreement.MONTE_CARLO, found or change)
-
-
-def _table(pair: tuple[Path, Path]) -> Comparison:
-    """Columns that only one has are named, and the rest are still compared."""
-    if missing := [path for path in pair if not path.exists()]:
-        if pair[0].stem in RETIRED_TABLES:
-            return Comparison(Agreement.IDENTICAL, ["left out, as this version does not write it"])
-        return Comparison(Agreement.NONE, [f"missing from {missing[0].parent}"])
-    a, b = map(_as_written, pair)
-    shared = [column for column in a if column in b]
-    unshared = [
-        f"only {path.parent} has the columns {', '.join(extra)}"
-        for path, table in zip(pair, (a, b), strict=True)
-        if (extra := [column for column in table if column not in shared])
+def _open_verdicts(
+    a: pd.DataFrame, b: pd.DataFrame, folders: tuple[Path, Path]
+) -> list[tuple[str, str, str]]:
+    """Each id with its two verdicts, if they differ, follow from their tables, and one is open."""
+    if not {"id", "verdict"} <= set(a):
+        return []
+    reference = dict(zip(b.id, b.verdict, strict=True))
+    pairs = [(id, x, reference.get(id, x)) for id, x in zip(a.id, a.verdict, strict=True)]
+    if not (changed := [(id, x, y) for id, x, y in pairs if x != y]):
+        return []
+    first, second = map(_claims_from_tables, folders)
+    return [
+        (id, x, y)
+        for id, x, y in changed
+        if (id, x) in first and (id, y) in second and (first[id, x] or second[id, y])
     ]
-    found = _as_text(a[shared], b[shared])
-    if found.agreement is Agreement.NONE:
-        found = _beyond_rounding(pair, found.notes)
-    if unshared:
-        others = found.notes if found.agreement is Agreement.NONE else []
-        return Comparison(Agreement.NONE, unshared + others)
-    return found
+
+
+def _judged(
+    a: pd.DataFrame, b: pd.DataFrame, pair: tuple[Path, Path], table: Table, same_seed: bool
+) -> Judgement:
+    left_open = []
+    if pair[0].stem == "claims":
+        for id, x, y in _open_verdicts(a, b, (pair[0].parent, pair[1].parent)):
+            left_open.append(f"the verdict on {id}, which is open: {x} against {y}")
+            a = a.assign(verdict=a.verdict.mask(a.id == id, y))
+    differences, unjudged = judge_table(a, b, table, same_seed=same_seed)
+    return Judgement(differences, left_open + unjudged)
+
+
+def _shared_columns(
+    a: pd.DataFrame, b: pd.DataFrame, pair: tuple[Path, Path], table: Table
+) -> tuple[list[str], Judgement]:
+    """The declared columns that both have, and what is to be said of the others."""
+    present = list(dict.fromkeys([*a, *b]))
+    declared = {name for names, _ in table.entries(present) for name in names}
+    retired = [name for name in present if name in RETIRED_COLUMNS.get(pair[0].stem, ())]
+    shared = [name for name in a if name in b and name in declared]
+    faults = [
+        f"only {path.parent} has the columns {', '.join(extra)}"
+        for path, rows in zip(pair, (a, b), strict=True)
+        if (extra := [name for name in rows if name in declared and name not in shared])
+    ]
+    if unknown := [name for name in present if name not in declared and name not in retired]:
+        faults.append(f"its study's tables.py does not declare {listed(unknown)}")
+    return shared, Judgement(faults, [f"{listed(retired)}, {RETIRED}"] if retired else [])
+
+
+def _table(pair: tuple[Path, Path], table: Table, same_seed: bool) -> Comparison:
+    if missing := [path for path in pair if not path.exists()]:
+        return Comparison(Agreement.NONE, [f"missing from {missing[0].parent}"])
+    a, b = map(_read, pair)
+    shared, (differences, unjudged) = _shared_columns(a, b, pair, table)
+    if not shared:
+        return Comparison(Agreement.NONE, differences or ["has no column of this version"])
+    agreement, notes, _ = _line_by_line(a[shared], b[shared])
+    if agreement is Agreement.MONTE_CARLO:
+        found = _judged(a[shared], b[shared], pair, table, same_seed)
+        differences, unjudged = differences + found.differences, unjudged + found.unjudged
+    if differences:
+        return Comparison(Agreement.NONE, differences)
+    return Comparison(agreement, notes, tuple(unjudged))
 
 
 def compare_folders(fresh: Path, reference: Path) -> Comparison:
@@ -150,10 +165,21 @@ def compare_folders(fresh: Path, reference: Path) -> Comparison:
 
     If some tables do not agree at all, the notes are about those alone.
     """
-    names = sorted({path.name for folder in (fresh, reference) for path in folder.glob("*.csv")})
-    if not names:
+    names = {path.stem for folder in (fresh, reference) for path in folder.glob("*.csv")} - {"run"}
+    if not names - RETIRED_TABLES:
         raise InputError(f"neither {fresh} nor {reference} has any tables")
-    tables = {name: _table((fresh / name, reference / name)) for name in names}
+    seeds = _seed(fresh), _seed(reference)
+    # Runs that are taken to have one seed are held to the most.
+    same_seed, declared, tables = None in seeds or seeds[0] == seeds[1], catalog.all_tables(), {}
+    for name in sorted(names):
+        pair = fresh / f"{name}.csv", reference / f"{name}.csv"
+        if name in declared:
+            found = _table(pair, declared[name], same_seed)
+        elif name in RETIRED_TABLES:
+            found = Comparison(Agreement.IDENTICAL, [], (f"the whole table, {RETIRED}",))
+        else:
+            found = Comparison(Agreement.NONE, ["no study's tables.py declares it"])
+        tables[pair[0].name] = found
     worst = max(table.agreement for table in tables.values())
     notes = [
         f"{name}: {note}"
@@ -161,4 +187,10 @@ def compare_folders(fresh: Path, reference: Path) -> Comparison:
         if worst < Agreement.NONE or table.agreement is worst
         for note in table.notes
     ]
-    return Comparison(worst, notes)
+    if not same_seed:
+        notes.insert(0, "The seeds are {} and {}.".format(*seeds))
+    elif None in seeds and worst > Agreement.ROUNDING:
+        silent = fresh if seeds[0] is None else reference
+        notes.insert(0, f"{silent} does not record its seed, so both are taken to have the same.")
+    unjudged = [f"{name}: {'; '.join(x.unjudged)}" for name, x in tables.items() if x.unjudged]
+    return Comparison(worst, notes, tuple(unjudged))

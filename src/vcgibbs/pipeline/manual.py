@@ -1,40 +1,44 @@
 """Print docs/tables.md from the studies' declarations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from vcgibbs.pipeline import catalog
-from vcgibbs.studies.declare import CLAIMS, SHARED, Table
+from vcgibbs.studies.declare import CLAIMS, RUN, SHARED, Table
 
 OPENING = """# Tables
 
 Each table is a CSV file in `results/`. An empty cell is a value that does not exist or was not
 reached. Summary tables also come as Markdown, and as LaTeX that needs `booktabs`, `longtable`,
 `array`, T1 font encoding and a text width of 16 cm or more. A *cell* is a K and a J; a
-*case* is a cell's data set, a sampler and a start. [Reviewing](reviewing.md) says how runs compare.
+*case* is a cell's data set, a sampler and a start. Each entry also says how `vcgibbs compare`
+judges its columns, by the rules in [Reviewing](reviewing.md#how-a-table-is-judged).
 
 `make docs` writes this page from each study's `tables.py`.
 
 ## Columns that tables share
 
-These mean the same in every table, unless its own entry says otherwise."""
+A column whose entry gives no meaning has this one."""
 
 
-def _columns(meanings: Mapping[str, str]) -> str:
-    rows = [
-        "| `{}` | {} |".format(names.replace(", ", "`, `"), meaning.replace("|", r"\|"))
-        for names, meaning in meanings.items()
-    ]
-    return "\n".join(["| Column | Meaning |", "|---|---|", *rows])
+def _grid(headings: list[str], rows: Iterable[tuple[str, ...]]) -> str:
+    lines = [headings, ["---"] * len(headings)]
+    for names, *words in rows:
+        lines.append([f"`{names.replace(', ', '`, `')}`", *(x.replace("|", r"\|") for x in words)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _entry(name: str, table: Table) -> list[str]:
     caption = table.caption + " A summary table." * table.summary
-    return [f"### `{name}`", caption, *([_columns(table.columns)] if table.columns else [])]
+    if table.seeded:
+        caption += f" Across seeds, the rows with `{table.seeded}` are not judged."
+    rows = [(names, column.meaning, column.rule) for names, column in table.columns.items()]
+    return [f"### `{name}`", caption, _grid(["Column", "Meaning", "Compared"], rows)]
 
 
 def page() -> str:
     """The reference to every table and column, as Markdown."""
-    parts = [OPENING, _columns(SHARED), "## All studies", *_entry("claims", CLAIMS)]
+    parts = [OPENING, _grid(["Column", "Meaning"], SHARED.items()), "## All studies"]
+    parts += [*_entry("claims", CLAIMS), *_entry("run", RUN)]
     for name, study in catalog.studies().items():
         parts.append(f"## {study.title} (`{name}`)")
         for table in catalog.tables_of(name).items():

@@ -32,12 +32,17 @@ def figures(study: str, **tables: Any) -> dict[str, Any]:
 def verdicts(study: str, **tables: pd.DataFrame) -> pd.DataFrame:
     """A study's claims, less those for which the config has no case."""
     claims = joined(apply(module, "claims", tables) for module in catalog.claims_of(study))
-    return claims[claims.measured != NO_CASE[0]]
+    return claims[claims.measured != NO_CASE[0]].drop(columns="open")
 
 
 def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One table from the parts that several jobs made."""
     return pd.concat(parts, ignore_index=True)
+
+
+def of_all_studies(parts: Iterable[pd.DataFrame], seed: int) -> dict[str, pd.DataFrame]:
+    """The claims, and the seed of the tables behind them."""
+    return {"claims": joined(parts), "run": pd.DataFrame({"seed": [seed]})}
 
 
 def checks(claims: pd.DataFrame) -> str:

@@ -12,7 +12,6 @@ from vcgibbs.pipeline.catalog import all_tables
 from vcgibbs.studies.declare import Table
 
 LINE, SHORT = 112, 22  # characters across a page, and in a cell that is not wrapped
-CASE = ("K", "J", "sampler", "start", "epsilon")
 USERS_NAMES = ("dataset", "prior")
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LOWERED = {raised: plain for plain, raised in RAISED.items()}
@@ -110,9 +109,7 @@ def _panels(rows: pd.DataFrame, table: Table) -> list[list[Column]]:
     }
     if sum(column.width for column in columns.values()) <= LINE:
         return [list(columns.values())]
-    keys = [
-        name for name in rows if name in (table.tolerance.keys.split() if table.tolerance else CASE)
-    ]
+    keys = table.having("key", rows)
     for name in rows:
         if not keys or rows.duplicated(keys).any():
             keys.append(name)

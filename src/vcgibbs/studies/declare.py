@@ -1,10 +1,15 @@
 """What a study says of itself and of its tables. The pipeline and the manual are made from this."""
 
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from vcgibbs.studies.tolerance import Tolerance
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, NamedTuple
+
+from vcgibbs.studies.columns import Column, descriptive, exact, key
+
+if TYPE_CHECKING:  # Snakemake reads the declarations each time that it starts
+    import pandas as pd
 
 
 class Study(NamedTuple):
@@ -21,39 +26,40 @@ class Table(NamedTuple):
     """What a CSV file in results/ holds, and how far another run may differ from it."""
 
     caption: str  # says what a row is
-    # Meanings of the columns that are not in SHARED. A key may be several names, as "a, b_*".
-    columns: Mapping[str, str]
-    tolerance: Tolerance | None  # with None, only an exact comparison covers it
+    columns: Mapping[str, Column]  # every one; an entry may have several names, as "a, b_*"
+    seeded: str = ""  # a query for the rows whose data or design come from the seed
+    # Given one run's table and the other's: the rows of the first that a run has only by chance.
+    by_chance: Callable[[pd.DataFrame, pd.DataFrame], pd.Series] | None = None
     summary: bool = False  # also set as Markdown and LaTeX
     headings: Mapping[str, str] = {}  # for a summary, where the column's name will not do
 
-    def meaning(self, column: str) -> str | None:
-        """None if the column is not declared."""
-        for names, meaning in [*self.columns.items(), *SHARED.items()]:
-            if any(fnmatchcase(column, name) for name in names.split(", ")):
-                return meaning
-        return None
+    def entries(self, present: Iterable[str]) -> list[tuple[list[str], Column]]:
+        """Each entry that has any of these columns, with their names in its own order."""
+        present, entries = list(present), []
+        for names, column in self.columns.items():
+            found = [x for name in names.split(", ") for x in present if fnmatchcase(x, name)]
+            if found:
+                entries.append((found, column))
+        return entries
+
+    def having(self, role: str, present: Iterable[str]) -> list[str]:
+        """Those of these columns that have this role."""
+        return [x for names, column in self.entries(present) if column.role == role for x in names]
 
     def key(self, columns: Iterable[str]) -> dict[str, str]:
-        """Each of its own meanings, under its columns' headings in the order that it has them."""
-        present, key = list(columns), {}
-        for names, meaning in self.columns.items():
-            found = [
-                self.heading(column)
-                for name in names.split(", ")
-                for column in present
-                if fnmatchcase(column, name) and self.meaning(column) == meaning
-            ]
-            if found:
-                key["; ".join(dict.fromkeys(found))] = meaning
-        return key
+        """Each of its own meanings, under its columns' headings."""
+        return {
+            "; ".join(dict.fromkeys(map(self.heading, names))): column.meaning
+            for names, column in self.entries(columns)
+            if column.meaning
+        }
 
     def heading(self, column: str) -> str:
         """The column's name as a reader sees it."""
         return {**HEADINGS, **self.headings}.get(column, column.replace("_", " "))
 
 
-# Columns that mean the same in every table, unless it says otherwise.
+# The meanings of columns that are declared without one.
 SHARED = {
     "K": "The number of groups",
     "J": "Observations a group; unequal sizes are joined by +",
@@ -66,7 +72,6 @@ SHARED = {
     "epsilon": "The total variation distance to be reached",
     "lower, upper": "The ends of a 99% bracket on the mixing time; no upper end means censored",
     "low, high": "Confidence limits",
-    "se": "The standard error",
     "exact": "The value computed without sampling",
     "v1, v2, ybar": "The data's spread within groups, spread between group means, and grand mean",
     "u": "v1 / ((J − 1) v2): the share of the spread between group means that noise explains",
@@ -81,24 +86,27 @@ HEADINGS = {
     "lower": "at least",
     "upper": "at most",
 }
-
-
-def _no_reversal(a: Any, b: Any) -> Any:
-    return (a.verdict == b.verdict) | (a.verdict == "unclear") | (b.verdict == "unclear")
-
+# The grid's seeded rows. With more groups than this, all seeds simulate all but the same data.
+FEW_GROUPS = "K < 1e8 and ratio.notna()"
 
 CLAIMS = Table(
     "Every claim, with the verdict that follows from its criterion.",
     {
-        "id": "The name by which the report and the manual cite the claim",
-        "claim, source": "What is claimed, and by whom",
-        "criterion, measured": "What would make it hold, and what was found",
-        "verdict": "holds, fails, or unclear if the cases run cannot decide it",
-        "basis": "proof; exact (nothing sampled); confidence (a stated error rate); or estimate",
-        "kind": "A paper's statement, our conjecture, or a check of our machinery",
-        "post_hoc": "Whether the criterion was chosen after seeing results",
-        "evidence": "The figures, tables and errata that bear on it",
+        "id": key("The name by which the report and the manual cite the claim"),
+        "claim": key("What is claimed"),
+        "source": exact("By whom"),
+        "criterion": exact("What would make it hold"),
+        "measured": descriptive("What was found"),
+        "verdict": exact("holds, fails, or unclear if the cases run cannot decide it")._replace(
+            rule="Equal, unless it is open"
+        ),
+        "basis": exact(
+            "proof; exact (nothing sampled); confidence (a stated error rate); or estimate"
+        ),
+        "kind": exact("A paper's statement, our conjecture, or a check of our machinery"),
+        "post_hoc": exact("Whether the criterion was chosen after seeing results"),
+        "evidence": exact("The figures, tables and errata that bear on it"),
     },
-    Tolerance("source claim", {"verdict": _no_reversal}),
     summary=True,
 )
+RUN = Table("The run that wrote the tables.", {"seed": descriptive("That of the config")})

@@ -24,7 +24,7 @@ NO_CASE: Finding = "no case in this config", None
 
 
 class Claim(NamedTuple):
-    """A row of claims.csv."""
+    """A row of claims.csv, and whether another seed could give it another verdict."""
 
     id: str  # a few lower-case words joined by hyphens; it outlives any rewording
     claim: str
@@ -36,6 +36,7 @@ class Claim(NamedTuple):
     kind: Kind
     post_hoc: bool  # the criterion was chosen after seeing results that it judges
     evidence: str  # space-separated: figure:NAME, table:NAME, errata:ANCHOR
+    open: bool  # its own uncertainty leaves the verdict open; `vcgibbs compare` asks for this
 
 
 def _verdict(met: bool | None) -> str:
@@ -54,17 +55,21 @@ def judge(
     evidence: str,
     id: str = "",
     post_hoc: bool = False,
+    open_if: Callable[[pd.DataFrame], bool] | None = None,
 ) -> Claim:
     """Apply `measure` to the rows that bear on the claim. Its `id` is by default its own words.
 
     With no rows, or if `measure` returns NO_CASE, the config cannot judge the claim, and the
     pipeline leaves it out of claims.csv.
+
+    An unclear verdict is open. A criterion on point estimates is never unclear, however near they
+    are to its limit, so `open_if` says whether their errors reach across it.
     """
     measured, met = measure(rows) if len(rows) else NO_CASE
+    is_open = met is None or (open_if is not None and bool(open_if(rows)))
     id = id or "-".join(re.findall("[a-z0-9]+", claim.lower()))
-    return Claim(
-        id, claim, source, criterion, measured, _verdict(met), basis, kind, post_hoc, evidence
-    )
+    found = measured, _verdict(met)
+    return Claim(id, claim, source, criterion, *found, basis, kind, post_hoc, evidence, is_open)
 
 
 def all_of(met: pd.Series, what: str) -> Finding:

@@ -13,7 +13,8 @@ from vcgibbs.studies.designs.work import passes
 
 
 def rows(**columns):
-    return pd.DataFrame({"start": "dispersed", "sampler": "three_block", "design": "a"} | columns)
+    usual = {"start": "dispersed", "sampler": "three_block", "design": "a", "seeded": False}
+    return pd.DataFrame(usual | columns)
 
 
 def test_sweeps_are_spelled_out_once_and_fresh_cells_follow():

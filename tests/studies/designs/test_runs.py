@@ -87,9 +87,19 @@ def test_growth_finds_known_slopes_within_its_range():
     crossed = pd.DataFrame({"K": K, "M": K, "lower": K**2, "upper": 2 * K**2, "design": "crossed"})
     nested = pd.DataFrame({"K": [1e4, 1e8], "M": 3, "order": [5, 15], "design": "nested"})
     nested = nested.assign(lower=3 * nested.order, upper=3 * nested.order + 1)
-    found = growth(pd.concat([crossed, nested]).assign(sampler="a", start="dispersed", J=1))
+    both = pd.concat([crossed, nested]).assign(sampler="a", start="dispersed", J=1, seeded=False)
+    found = growth(both)
     assert found.slope.tolist() == pytest.approx([2, 3])
     assert (found.high - found.low).tolist() == pytest.approx([1, 0.4])
+
+
+def test_a_cell_is_seeded_just_if_another_seed_changes_it():
+    sweeps = [
+        {"design": "full", "layout": "crossed", "K": [10]},
+        {"design": "sparse", "layout": "crossed", "K": [10], "per_level": 2},
+    ]
+    for cell, other in zip(cells_of(sweeps, 2, 1), cells_of(sweeps, 2, 2), strict=True):
+        assert cell.seeded == (repr(data_of(cell, 1)) != repr(data_of(other, 2)))
 
 
 def test_a_thinned_design_keeps_the_observations_of_each_level():

@@ -20,9 +20,7 @@ from vcgibbs.studies.declare import Table
 from vcgibbs.style import sampler_look
 
 FOLDER = Path(__file__).parent
-TIMES = Table(
-    "", {}, None, headings={"total": "total, s", "longest": "longest, s", "peak": "peak, MB"}
-)
+TIMES = Table("", {}, headings={"total": "total, s", "longest": "longest, s", "peak": "peak, MB"})
 
 
 def run_times(benchmarks: Path) -> pd.DataFrame:
@@ -80,7 +78,7 @@ def pages(settings: dict[str, Any]) -> dict[str, str]:
     template = environment.get_template("report.md")
     forge = template.render(shared, run=None, address="../{}".format)
     run = {
-        "made_with": {"commit": provenance.commit()} | provenance.versions(),
+        "made_with": {"commit": provenance.commit()} | provenance.machine() | provenance.versions(),
         "times": Markup(markdown(run_times(outdir / "work/benchmarks"), TIMES)),
     }
     body = MarkdownIt().enable("table").render(template.render(shared, run=run, address=embedded))

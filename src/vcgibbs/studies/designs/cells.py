@@ -45,6 +45,11 @@ class Cell(NamedTuple):
     covariate: Covariate | None = None
     per_level: int = 0
 
+    @property
+    def seeded(self) -> bool:
+        """Whether another seed gives another design, or other data."""
+        return self.design.startswith(FRESH) or self.per_level > 0
+
 
 def _fresh(number: int, seed: int) -> Cell:
     """A cell that nobody saw while the closed form was being built."""

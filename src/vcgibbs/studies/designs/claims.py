@@ -1,8 +1,11 @@
 """Verdicts on where the law holds, where it breaks, and what restores it."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from vcgibbs.distance.confidence import lower_limit, upper_limit
 from vcgibbs.studies.designs.cells import FRESH
 from vcgibbs.studies.verdict import (
     NO_CASE,
@@ -18,6 +21,7 @@ from vcgibbs.studies.verdict import (
 SOURCE = "This project, designs"
 ORDER = "1 + log(the most levels) / log(the fewest children of a level)"
 LAWFUL = 4  # times the order
+CLOSE, MOST = 3 / 2, 0.9  # the closed form is within this factor in this share of cases
 
 
 def _slopes_within(floor: float, ceiling: float) -> Measure:
@@ -70,12 +74,26 @@ def closed_form_ratios(designs: pd.DataFrame) -> pd.Series:
 
 def _predicts(rows: pd.DataFrame) -> Finding:
     ratios = closed_form_ratios(rows)
-    met = ratios.between(2 / 3, 3 / 2)
+    met = ratios.between(1 / CLOSE, CLOSE)
     spread = f"{ratios.min():.2f} to {ratios.max():.2f}, with median {ratios.median():.2f}"
-    return f"{met.sum()} of {len(met)}; the ratio is {spread}", bool(met.mean() >= 0.9)
+    return f"{met.sum()} of {len(met)}; the ratio is {spread}", bool(met.mean() >= MOST)
 
 
-def _claim(name: str, text: str, criterion: str, rows: pd.DataFrame, measure: Measure) -> Claim:
+def _too_few_to_tell(rows: pd.DataFrame) -> bool:
+    """Whether 99% limits on the share of cases that are predicted hold the share that is asked."""
+    met = closed_form_ratios(rows).between(1 / CLOSE, CLOSE)
+    low, high = (limit(met.sum(), len(met), 0.005) for limit in (lower_limit, upper_limit))
+    return bool(low < MOST <= high)
+
+
+def _claim(
+    name: str,
+    text: str,
+    criterion: str,
+    rows: pd.DataFrame,
+    measure: Measure,
+    open_if: Callable[[pd.DataFrame], bool] | None = None,
+) -> Claim:
     table = "design_growth" if "fit" in rows else "designs"
     evidence = f"figure:designs table:{table}"
     return judge(
@@ -88,6 +106,7 @@ def _claim(name: str, text: str, criterion: str, rows: pd.DataFrame, measure: Me
         id=name,
         kind="conjecture",
         evidence=evidence,
+        open_if=open_if,
     )
 
 
@@ -147,6 +166,7 @@ def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
                 "3/2 of the bracket's geometric mean in 90% of the cases that were run",
                 far[far.design.str.startswith(FRESH)],
                 uncensored("upper", _predicts),
+                open_if=_too_few_to_tell,
             ),
         ]
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from vcgibbs.studies.slopes import slope_range
 
-COLUMNS = ["design", "sampler", "line", "fit", "first", "last", "slope", "low", "high"]
+COLUMNS = ["design", "sampler", "line", "fit", "first", "last", "slope", "low", "high", "seeded"]
 LARGE_K = 10**4  # from which the law is taken to have set in
 POINTS = 3  # at the end of a line, over which a power is fitted
 
@@ -42,7 +42,7 @@ def growth(designs: pd.DataFrame) -> pd.DataFrame:
     """A censored case is left with no upper end, and so is the slope of its line."""
     run = designs[(designs.start == "dispersed") & designs.lower.notna()]
     rows = [
-        {"design": design, "sampler": sampler} | fit
+        {"design": design, "sampler": sampler, "seeded": cases.seeded.any()} | fit
         for (design, sampler), cases in run.groupby(["design", "sampler"], sort=False)
         for fit in _fits(cases)
     ]

@@ -71,6 +71,7 @@ def _rows(
             | {"start": start, "lower": lower, "upper": upper, "predicted": predicted}
             | {"rho": round(rho, 4), "status": status}
             | {"order": order_of(cell), "passes": passes(data, engine.steps(sampler))}
+            | {"seeded": cell.seeded}
         )
 
 

@@ -1,38 +1,57 @@
+from vcgibbs.studies.columns import bracket, exact, interval, key, near, upper_end
 from vcgibbs.studies.declare import Table
-from vcgibbs.studies.tolerance import BRACKET, Tolerance, near, overlap
 
-DESIGN = {"design": "The name of the config's sweep; one that begins with fresh is drawn at random"}
+DESIGN = {
+    "design": key("The name of the config's sweep; one that begins with fresh is drawn at random"),
+    "seeded": exact("Whether the design or its data come from the seed: it is fresh, or thinned"),
+}
 TABLES = {
     "designs": Table(
         "Iterations to a distance of 0.01 for each design, sampler and start.",
-        DESIGN
-        | {
-            "K, M": "The levels of the two factors. If nested, M is in each group; with one "
-            "factor it is 1",
-            "J": "The observations in each of the smallest groups",
-            "predicted": "The closed form; blank past 5,000",
-            "rho": "ρ, the rate of this sampler's slowest direction at the posterior's centre",
-            "status": "measured; censored (no upper end); or not run, as too slow (no ends)",
-            "order": "1 + log(the most levels of a factor) / log(the fewest children of a level)",
-            "passes, work": "Passes over the data that a sampler which stores its effects makes in "
-            "one iteration, and by the upper end",
+        {
+            **DESIGN,
+            "K, M": key(
+                "The levels of the two factors. If nested, M is in each group; with one factor it "
+                "is 1",
+                seeded=True,
+            ),
+            "J": key("The observations in each of the smallest groups", seeded=True),
+            "sampler, start": key(),
+            "lower, upper": bracket(),
+            # Both are taken at a centre that is the mean of 4,000 draws.
+            "predicted": near("The closed form; blank past 5,000", relative=0.02, absolute=1),
+            "rho": near(
+                "ρ, the rate of this sampler's slowest direction at the posterior's centre",
+                absolute=0.005,
+            ),
+            "status": exact("measured; censored (no upper end); or not run, as too slow (no ends)"),
+            "order": exact(
+                "1 + log(the most levels of a factor) / log(the fewest children of a level)"
+            ),
+            "passes": exact(
+                "Passes over the data that a sampler which stores its effects makes in one "
+                "iteration"
+            ),
+            "work": upper_end("Those that it makes by the upper end"),
         },
-        Tolerance(
-            "design sampler K M J start",
-            BRACKET | near("predicted", 0.05, 1),
-            "design in ['nested', 'crossed', 'crossed_interaction', 'covariate_between']",
-        ),
+        seeded="seeded",
     ),
     "design_growth": Table(
         "How the time from the dispersed start grows along each line of designs.",
-        DESIGN
-        | {
-            "line": "What is held fixed",
-            "fit": "The slope of the time on the order, for K ≥ 10⁴; or the power of K or J, over "
-            "a line's last three cells that were run",
-            "first, last": "The range of K, or of J",
-            "slope, low, high": "The fit, and its range over all times in the brackets",
+        {
+            **DESIGN,
+            "sampler": key(seeded=True),
+            "line": key("What is held fixed", seeded=True),
+            "fit": key(
+                "The slope of the time on the order, for K ≥ 10⁴; or the power of K or J, over a "
+                "line's last three cells that were run",
+                seeded=True,
+            ),
+            "first, last": exact("The range of K, or of J"),
+            "slope, low, high": interval(
+                "The fit, and its range over all times in the brackets", slack=0.05
+            ),
         },
-        Tolerance("design sampler line fit", overlap("low", "high", slack=0.05)),
+        seeded="seeded",
     ),
 }

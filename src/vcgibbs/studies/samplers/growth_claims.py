@@ -5,9 +5,10 @@ import pandas as pd
 
 from vcgibbs.studies.samplers.claims import SOURCE
 from vcgibbs.studies.samplers.views import across_large_K, side_by_side
-from vcgibbs.studies.verdict import Finding, at_most, decide, judge, uncensored
+from vcgibbs.studies.verdict import Finding, at_most, decide, intervals_within, judge, uncensored
 
 SLACK = 1 / 12  # half the gap between the powers that could be mistaken for each other
+HALF = 0.4, 0.6
 LEAST_REACH = 300  # K to the derived power; below it, terms of lower order are not yet small
 
 
@@ -37,11 +38,20 @@ def _as_derived(rows: pd.DataFrame) -> Finding:
     return at_most((rows.exponent - rows.derived).abs(), SLACK, "gap")
 
 
+def _power_in_doubt(rows: pd.DataFrame) -> bool:
+    return intervals_within(rows.low, rows.high, rows.derived - SLACK, rows.derived + SLACK) is None
+
+
+def _halving_in_doubt(pairs: pd.DataFrame) -> bool:
+    least, most = pairs.low / pairs.high_other, pairs.high / pairs.low_other
+    return intervals_within(least, most, *HALF) is None
+
+
 def _halved(pairs: pd.DataFrame) -> Finding:
     lines = [
         f"{x.prior}: {x.exponent:.2f} against {x.exponent_other:.2f}" for x in pairs.itertuples()
     ]
-    return "; ".join(lines), bool((pairs.exponent / pairs.exponent_other).between(0.4, 0.6).all())
+    return "; ".join(lines), bool((pairs.exponent / pairs.exponent_other).between(*HALF).all())
 
 
 def claims(
@@ -97,6 +107,7 @@ def claims(
                 kind="conjecture",
                 evidence="figure:cure table:exponents",
                 post_hoc=True,  # the line u = 1 was lengthened to K = 1e6 when 1e5 fell short
+                open_if=_power_in_doubt,
             ),
             judge(
                 SOURCE,
@@ -112,6 +123,7 @@ def claims(
                 id="halved-power",
                 kind="conjecture",
                 evidence="figure:cure table:exponents",
+                open_if=_halving_in_doubt,
             ),
         ]
     )

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from vcgibbs.studies.theorem.uniformity import covered
-from vcgibbs.studies.verdict import NO_CASE, Finding, at_least, at_most, judge, uncensored
+from vcgibbs.studies.verdict import (
+    NO_CASE,
+    Finding,
+    at_least,
+    at_most,
+    intervals_within,
+    judge,
+    uncensored,
+)
 
 
 def _second_term(rows: pd.DataFrame) -> Finding:
@@ -17,9 +25,14 @@ def _second_term(rows: pd.DataFrame) -> Finding:
 
 def _beside_inverse_gamma(other_priors: pd.DataFrame) -> pd.DataFrame:
     conjugate = other_priors.prior == "inverse gamma"
-    usual = other_priors.loc[conjugate, ["K", "J", "upper"]].rename(columns={"upper": "usual"})
-    rows = other_priors[~conjugate].merge(usual, on=["K", "J"])
-    return rows.assign(change=(rows.upper - rows.usual).abs().astype(float))
+    usual = other_priors.loc[conjugate, ["K", "J", "lower", "upper"]]
+    rows = other_priors[~conjugate].merge(usual, on=["K", "J"], suffixes=("", "_usual"))
+    return rows.assign(change=(rows.upper - rows.upper_usual).abs().astype(float))
+
+
+def _change_in_doubt(rows: pd.DataFrame) -> bool:
+    least, most = rows.lower - rows.upper_usual, rows.upper - rows.lower_usual
+    return intervals_within(least, most, -1, 1) is None
 
 
 def _powers(rows: pd.DataFrame) -> Finding:
@@ -49,6 +62,7 @@ def claims(
                 id="other-priors",
                 kind="statement",
                 evidence="table:other_priors",
+                open_if=_change_in_doubt,
             ),
             judge(
                 "Rosenthal, Remark 5",

@@ -1,104 +1,127 @@
+from vcgibbs.studies.columns import bracket, descriptive, exact, except_in, interval, key, near
 from vcgibbs.studies.declare import Table
-from vcgibbs.studies.tolerance import Tolerance, near, overlap
 
 TABLES = {
     "proved_bounds": Table(
         "Proved ends for the iterations to a distance of 0.01, beside the measured bracket.",
         {
-            "start": "dispersed, or R* for the slowest start in the paper's set",
-            "proved_lower, proved_upper": "The ends, by Theorem A of the page of proofs",
-            "lower, upper": "A 99% bracket; in R*, from the slowest start found",
-            "status": "proved, or why an end is missing",
+            "K, J": key(),
+            "v1, v2": exact(),
+            "start": key("dispersed, or R* for the slowest start in the paper's set"),
+            "proved_lower, proved_upper": exact("The ends, by Theorem A of the page of proofs"),
+            "lower, upper": bracket("A 99% bracket; in R*, from the slowest start found"),
+            "status": exact("proved, or why an end is missing"),
         },
-        Tolerance(
-            "K J start",
-            near("proved_lower") | near("proved_upper", 0.05) | overlap("lower", "upper", slack=1),
-        ),
     ),
     "proved_constants": Table(
         "Constants with which Theorem B of the page of proofs holds, from all of R*.",
         {
-            "K0, J0": "The bound holds for all K and J from these on",
-            "k0, C, c": "Its main term is C √K (c / min(J, √K))^(k − k0)",
+            "K0, J0": key("The bound holds for all K and J from these on"),
+            "v1, v2": exact(),
+            "k0, C, c": exact("Its main term is C √K (c / min(J, √K))^(k − k0)"),
         },
-        Tolerance("J0", near("k0") | near("C", 0.02) | near("c", 0.02)),
         summary=True,
     ),
     "theorem_constants": Table(
         "The constants of the paper's proof in each cell, and the time to 0.01 that they ask for.",
         {
-            "k_star, eps1": "Steps to reach the small set, and the chance of doing so",
-            "eps2, eps_*": "The overlap from the small set, and its factors",
-            "a, b, log10_a, log10_b": "The chances of starting outside R* and of leaving it; a and "
-            "b are 0 where they are too small for a double",
-            "B": "The theorem's rate constant",
-            "iterations_paper, status, floor_paper": "What the paper's sets ask for, why there is "
-            "no number if there is none, and the least value of their bound",
-            "worst_*": "The slowest start found",
-            "measured_lower, iterations_measured": "The bracket on the mixing time from it",
-            "time_to_0_1, time_to_0_001": "The upper ends for distances 0.1 and 0.001",
+            "K, J": key(),
+            "v1, v2, paper_scale": exact(),
+            # The best of several that are nearly as good; with another, ε1 is another too.
+            "k_star": near("Steps to reach the small set", relative=0.5, absolute=1),
+            "eps1": near("The chance of doing so", relative=0.5),
+            "eps2, eps_*": exact("The overlap from the small set, and its factors"),
+            "log10_a, log10_b": near(
+                "The logarithms of the chances of starting outside R* and of leaving it",
+                relative=0.02,
+                absolute=0.1,
+            ),
+            "a, b": near(
+                "Those chances; 0 where they are too small for a double", relative=1, absolute=1e-6
+            ),
+            "B": near("The theorem's rate constant", relative=0.25),
+            "iterations_paper": near("What the paper's sets ask for", relative=0.25),
+            "status": exact("Why there is no such number, if there is none"),
+            "floor_paper": near("The least value of their bound", relative=0.25, absolute=1e-3),
+            # Starts on opposite sides of R* are equally slow.
+            "worst_*": descriptive("The slowest start found"),
+            "measured_lower, iterations_measured": bracket(
+                "The bracket on the mixing time from it"
+            ),
+            "time_to_0_1, time_to_0_001": near(
+                "The upper ends for distances 0.1 and 0.001", relative=0.5, absolute=2
+            ),
         },
-        Tolerance(
-            "K J",
-            near("eps2", 1e-3)
-            | near("log10_a", 0.02, 0.1)
-            | near("log10_b", 0.02, 0.1)
-            | near("iterations_paper", 0.25)
-            | overlap("measured_lower", "iterations_measured", slack=1),
-        ),
     ),
     "theorem_summary": Table(
         "The constants that the paper's theorem leaves unstated.",
-        {"constant, value": "Its name and value", "basis, method": "How it was found"},
-        Tolerance("constant", near("value", 0.25)),
+        {
+            "constant": key("Its name"),
+            "value": except_in(
+                near("Its value", relative=0.25),
+                # c1 has a factor exp(A2 K), which turns 2% in A2 into a factor of 10.
+                {"basis == 'exact'": exact(), "constant == 'c1'": near(relative=9)},
+            ),
+            "basis, method": exact("How it was found"),
+        },
         summary=True,
     ),
     "coin_flip": Table(
         "The coupling of Lemma 2's proof beside the maximal coupling.",
         {
-            "chain, coupling": "Which chain, coupled how",
-            "apart": "The share of pairs still apart",
+            "chain, coupling": key("Which chain, coupled how"),
+            "k": key(),
+            "apart, low, high": interval(
+                "The share of pairs still apart, with 99% limits", slack=0.01
+            ),
         },
-        Tolerance("chain coupling k", overlap("low", "high", slack=0.01)),
     ),
     "two_steps": Table(
         "The chance of going from R* to the small set in two steps, under the errata's prior.",
-        {"eps1": "A 99% lower limit, at the worst start found"},
-        Tolerance("K", near("eps1", 0.05)),
+        {
+            "K, J": key(),
+            "eps1": near("A 99% lower limit, at the worst start found", absolute=0.035),
+        },
     ),
     "other_priors": Table(
         "The time to 0.01 from the dispersed start, at v1 = v2 = 1 and with N(0, 100) for μ.",
-        {"prior": "IG(2, 1) on both variances, or this law on both standard deviations"},
-        Tolerance("K J prior", overlap("lower", "upper", slack=1)),
+        {
+            "K, J": key(),
+            "prior": key("IG(2, 1) on both variances, or this law on both standard deviations"),
+            "lower, upper": bracket(),
+        },
     ),
     "return_times": Table(
         "The time to reach R* from equal effects.",
         {
-            "t": "The mean of the start",
-            "median": "The median time",
-            "censored": "Chains that had not arrived at the cap",
-            "printed_order": "The order that the paper gives",
+            "K, J": key(),
+            "t": key("The mean of the start"),
+            "median, low, high": interval("The median time, with 99% limits", slack=1),
+            "censored": near("Chains, of 200, that had not arrived at the cap", absolute=50),
+            "printed_order": exact("The order that the paper gives"),
         },
-        Tolerance("K J t", overlap("low", "high", slack=1)),
     ),
     "escapes": Table(
         "The chances of a mean beyond the fourth root of k, under the errata's prior.",
         {
-            "log10_a": "Under the posterior",
-            "b_low, b_high": "Limits on that of a chain, after 50 steps",
-            "power_of_k": "The derived power at which a falls",
+            "K, J, k": key(),
+            "log10_a": near("Under the posterior", relative=0.02, absolute=0.1),
+            "b_low, b_high": interval("Limits on that of a chain, after 50 steps", slack=3e-4),
+            "power_of_k": exact("The derived power at which a falls"),
         },
-        Tolerance("K J k", near("log10_a", 0.02, 0.1)),
     ),
     "counterexamples": Table(
         "The errata's examples, at v1 = v2 = 1 and a prior of (2, 1, 2, 1, 0, 100).",
         {
-            "statement": "What the example tells against",
-            "varied, value": "The number that is sent to infinity, and its value",
-            "quantity, low, high": "What is measured, and its 99% limits",
-            "printed": "The paper's (K/J) log k + K⁶/J²",
+            "statement": key("What the example tells against"),
+            "K, J": exact(),
+            "varied, value": key("The number that is sent to infinity, and its value"),
+            "quantity": exact("What is measured"),
+            "low, high": except_in(
+                near("Its 99% limits", absolute=0.025), {"varied == 'M'": bracket()}
+            ),
+            "printed": exact("The paper's (K/J) log k + K⁶/J²"),
         },
-        Tolerance("statement value", overlap("low", "high", slack=1) | near("low", 0.15)),
         summary=True,
     ),
 }
