@@ -6,6 +6,7 @@ ONE_FACTOR = {
     "some_labels": list("abcdwxyz"),
     "formula": None,
     "factors": None,
+    "categories": {},
     "parameters": {"between_variance": "between-group variance", "mu": "mean (mu)"},
     "prior": {"between": "sd ~ flat", "mu": "flat"},
     "laws": {"between_variance": "sd ~ flat", "mu": "flat"},

@@ -89,8 +89,9 @@ def test_leading_digits_are_not_collinearity():
         (["10", "9", "x"], ["10", "9", "x"]),
     ],
 )
-def test_levels_are_sorted_by_size_or_as_in_a_dictionary(labels, order):
-    design = design_of("y ~ 0 + factor(k) + (1|g)", TABLE.assign(k=np.resize(labels, 36)))
+def test_levels_are_sorted_by_size_or_as_in_a_dictionary(labels, order, tmp_path):
+    TABLE.assign(k=np.resize(labels, 36)).to_csv(tmp_path / "a.csv")
+    design = design_of("y ~ 0 + factor(k) + (1|g)", tmp_path / "a.csv")
     assert design.coefficients == tuple(f"beta[k={level}]" for level in order)
 
 

@@ -64,7 +64,7 @@ SLOPES = "random slopes are not yet covered; only intercepts are, as in (1|g)"
 BACKTICKS = "; a name with spaces or signs goes in `backticks`"
 POWER = "I() holds only a whole power from 2 to 9, as in I(x^2)"
 OWN_TERM = "give each factor a term of its own, as in (1|a) + (1|b) + (1|a:b)"
-FUNCTIONS = "is not covered; the functions are factor, log, sqrt, scale and I(x^2)"
+FUNCTIONS = "is not covered; the functions are factor, log, sqrt, scale, as.numeric and I(x^2)"
 
 
 # The mark @ is where the message must point.

@@ -118,7 +118,7 @@ SIZE = "the size of 'v' must be from 1e-100 to 1e100; change its unit"
             TABLE.x * 9e-101,
             "the values differ by less than 1e-100; use a smaller unit",
         ),
-        ("y ~ v + (1|g)", np.nan, "there are no observations (36 rows lacked a label or a value)"),
+        ("y ~ v + (1|g)", np.nan, "there are no observations (36 rows lacked 'v')"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )

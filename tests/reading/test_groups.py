@@ -81,7 +81,13 @@ def test_each_side_of_what_summaries_may_be(kept, refused, message):
 )
 def test_too_few_data_are_refused_with_the_count_of_gaps(y, cause, lacking):
     message = refusal(read_groups, {"g": list("aab"), "y": y}, "g", "y")
-    assert message == f"{cause} ({lacking} lacked a label or a value)"
+    assert message == f"{cause} ({lacking} lacked 'y')"
+
+
+def test_gaps_are_counted_by_column_or_with_replicates_by_cell():
+    table = {"g": [None, "a", "a", "a"], "y": [1, None, None, 2], "z": [3, None, 4, 5]}
+    assert refusal(read_groups, table, "g", "y").endswith("2 rows lacked 'y' and 1 row lacked 'g')")
+    assert "(5 cells " in refusal(read_groups, table, "g", ["y", "z"])
 
 
 def test_groups_far_apart_lose_no_digits_and_can_reach_their_limit(monkeypatch):

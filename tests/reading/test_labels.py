@@ -74,7 +74,7 @@ def test_labels_keep_their_numbers_and_first_spelling_across_blocks(block, saved
     cells = ["7", "#REF!", "5 ", "7  ", "NA", "5", "3", "", "5 ", "9\t"]
     path = saved("g,y\n" + "".join(f"{cell},2\n" for cell in cells))
     found = read_columns(path, labels=["g"], numbers=["y"])
-    codes, levels, _, written = found.labels["g"]
+    codes, levels, _, written, _ = found.labels["g"]
     assert (codes.tolist(), found.dropped) == ([0, 1, 0, 1, 2, 1, 3], 3)
     assert (levels, written) == (list("7539"), ["7", "5 ", "3", "9\t"])
 

@@ -104,7 +104,6 @@ def test_a_categorical_type_wins_and_keeps_its_order(tmp_path):
     for source in frame, polars, *tmp_path.iterdir():
         found = read_columns(source, either=["dose"]).labels["dose"]
         assert (found.levels, found.order) == (["3", "10"], ["10", "3"])
-    assert "dose" in read_columns(frame.astype(str), either=["dose"]).numbers
     assert read_columns(polars.cast(pl.Categorical), either=["dose"]).labels["dose"].order is None
 
 
@@ -141,7 +140,7 @@ def test_a_long_table_whole(
 def test_a_level_with_no_row_left_is_forgotten(saved, blocks):
     content = "g,y,x\ngone ,1,\nred,2,5\nRED ,3,7\nred,4,9\n"
     found = read_columns(saved(content), labels=["g"], numbers=["y", "x"], where={"y": [1, 2, 3]})
-    codes, *rest = found.labels["g"]
+    codes, *rest, _ = found.labels["g"]
     assert (codes.tolist(), rest) == ([0, 1], [["red", "RED"], None, ["red", "RED "]])
     assert (found.lines.tolist(), found.dropped, found.where) == ([3, 4], 1, ("y=1", "y=2", "y=3"))
     assert found.notes == ("In 'g', 'red' and 'RED' are different labels.",)
@@ -165,12 +164,13 @@ def test_cells_can_reach_their_limit_but_not_pass_it(saved, monkeypatch, blocks)
         ([2.5, None], "numbers"),
     ],
 )
-def test_a_covariate_is_numbers_if_more_than_half_of_it_is(cells, kind):
+def test_a_covariate_is_numbers_if_more_than_half_of_it_is(cells, kind, saved):
+    path = saved("y,x\n" + "".join(f"1,{cell}\n" for cell in cells))
     if kind == "refused":
-        message = refusal(read_columns, {"x": cells}, either=["x"])
+        message = refusal(read_columns, path, either=["x"])
         assert message.endswith("is not a number; if the column holds categories, write factor(x)")
     else:
-        assert list(getattr(read_columns({"x": cells}, either=["x"]), kind)) == ["x"]
+        assert list(getattr(read_columns(path, either=["x"], na_label="drop"), kind)) == ["x"]
 
 
 def test_a_covariate_is_judged_by_its_first_values_however_late(saved, blocks):
@@ -179,8 +179,8 @@ def test_a_covariate_is_judged_by_its_first_values_however_late(saved, blocks):
     assert "(3 rows lacked" in refusal(read_columns, path, either=["z"])
 
 
-def test_only_the_covariate_at_fault_is_named_as_perhaps_categories():
-    table = {"w": ["1", "2", "3"], "X": ["4", "5", "low"]}
+def test_only_the_covariate_at_fault_is_named_as_perhaps_categories(saved):
+    table = saved("w,X\n1,4\n2,5\n3,low\n")
     assert refusal(read_columns, table, either=["w", "x"]).endswith("write factor(x)")
     assert refusal(read_columns, table, numbers=["x"], either=["x"]).endswith("is not a number")
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reading.samples import (
+    CSV,
     HEADER,
     PLAIN_ROWS,
     ROWS,
@@ -244,3 +245,9 @@ def test_a_first_cell_with_no_header_names_its_row_only_as_r_would(content, has_
 def test_the_delimiters_that_are_tried(content, may_be_spaced, delimiters):
     sheets = text_sheets(content.encode(), None, None, may_be_spaced)
     assert "".join(sheet.delimiter for sheet in sheets) == delimiters
+
+
+@pytest.mark.parametrize("rule", ["-----", "---,---", "=====,", ",_____", "```", "──────"])
+def test_a_line_across_the_table_is_no_row(rule, saved):
+    rows = CSV.splitlines()
+    assert_plain(saved("\n".join([*rows[:3], rule, *rows[3:], rule]), "a.csv"))

@@ -147,3 +147,8 @@ def test_a_workbook_of_another_kind_has_no_hidden_rows_to_report(tmp_path):
         archive.writestr("META-INF/manifest.xml", "")
         archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
     assert_plain(tmp_path / "a.ods")
+
+
+def test_a_line_across_a_sheet_is_no_row(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", {"data": [*PLAIN_ROWS, ["-----"]]})
+    assert read_groups(path, *HEADER).dropped == 0

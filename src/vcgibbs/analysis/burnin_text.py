@@ -5,7 +5,7 @@ from typing import Any
 
 from vcgibbs.analysis.burnin_tables import precision_text, tables_text
 from vcgibbs.analysis.jags.forms import FORMS
-from vcgibbs.analysis.text import paragraph, printable, setting, title
+from vcgibbs.analysis.text import codings, paragraph, printable, references, setting, title
 from vcgibbs.distance.bracket import Bracket
 from vcgibbs.samplers.starts import STARTS
 from vcgibbs.wording import listed, several
@@ -104,6 +104,7 @@ def _brief_setting(result: dict[str, Any]) -> str:
     sentences = [title(result).replace("\nPriors", ". Priors") + "."]
     if dropped := result["data"]["dropped"]:
         sentences.append(f"Left out for a missing value: {dropped:,}.")
+    sentences += [f"{line}." for line in references(result)] + codings(result)
     crossed = [name for name, x in (result["factors"] or {}).items() if x["crossed_with"]]
     if crossed:
         sentences.append(f"{listed(crossed)} are read as crossed.")

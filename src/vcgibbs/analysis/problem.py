@@ -301,6 +301,7 @@ def describe(problem: Problem) -> dict[str, Any]:
     """What the JSON output of every command says of the data and the prior."""
     design, data = problem.design, problem.data
     parameters: Sequence[Parameter] = problem.posterior.parameters
+    categories = problem.coding.categories if problem.coding else {}
     labels = next(iter(problem.levels.values()), [])
     return {
         "data": {
@@ -314,6 +315,10 @@ def describe(problem: Problem) -> dict[str, Any]:
         "some_labels": _some(labels),
         "formula": problem.formula,
         "factors": _factors(design) if design else None,
+        "categories": {
+            name: each._asdict() | {"levels": list(each.levels)}
+            for name, each in categories.items()
+        },
         "parameters": {each.name: each.label for each in reported(parameters)},
         "prior": as_words(parameters, problem.laws) if design else as_mapping(problem.prior),
         "laws": {each.name: law_text(problem.laws[each.name]) for each in parameters},

@@ -97,6 +97,32 @@ def _crossing(described: dict[str, Any]) -> list[str]:
     ]
 
 
+def references(described: dict[str, Any]) -> list[str]:
+    """A line that names the level with which each categorical variable's others are compared."""
+    levels = [
+        printable(f"{name}={each['reference']}")
+        for name, each in described["categories"].items()
+        if each["reference"] is not None
+    ]
+    return [f"Reference level{'s' * (len(levels) > 1)}: {', '.join(levels)}"] if levels else []
+
+
+def codings(described: dict[str, Any]) -> list[str]:
+    """Sentences on where R would have other coefficients for the same table."""
+    sentences = []
+    for name, each in described["categories"].items():
+        here = f"Here each level is compared with {each['reference']!r}."
+        if asked := each["file_contrasts"]:
+            why = "is ordered, so R would give it" if asked == "polynomial" else "is stored with"
+            sentences.append(
+                f"{name!r} {why} {asked} contrasts. {here} The fitted means are the same, but "
+                "the coefficients are not, nor is the intercept."
+            )
+        elif each["has_lost_order"]:
+            sentences.append(f"Any order of levels that {name!r} has cannot be read. {here}")
+    return sentences
+
+
 def _laws(described: dict[str, Any]) -> list[tuple[str, str, bool]]:
     """Whose each law is, its text, and whether it is the default. Equal betas share a row."""
     rows = []
@@ -125,9 +151,15 @@ def setting(described: dict[str, Any]) -> str:
     dropped = described["data"]["dropped"]
     gaps = f" Left out for a missing value: {dropped:,}." if dropped else ""
     first = f"{'Design' if described.get('design') else 'Data'}: {extent(described)}.{gaps}"
-    lines = [first, *_model(described), *_groups(described), *_priors(described)]
+    lines = [
+        first,
+        *_model(described),
+        *_groups(described),
+        *references(described),
+        *_priors(described),
+    ]
     warnings = [f"Warning: {text}" for text in described["warnings"]]
-    remarks = [*described["notes"], *_crossing(described), *warnings]
+    remarks = [*described["notes"], *codings(described), *_crossing(described), *warnings]
     return "\n\n".join(["\n".join(lines), *map(paragraph, remarks)])
 
 

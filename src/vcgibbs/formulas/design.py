@@ -96,7 +96,7 @@ def _response(formula: Formula, table: TypedColumns) -> tuple[Array, float]:
     if formula.response.steps or not formula.intercept:
         offsets, origin = values_of(formula.response, table), 0.0
     else:
-        offsets, origin = table.numbers[formula.response.column]
+        offsets, origin, _ = table.numbers[formula.response.column]
     # The reader's origin is any one value, which might be an outlier's.
     centre = float(offsets.mean()) * formula.intercept
     return offsets - centre, origin + centre

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -41,28 +42,34 @@ def refuse_rows(bad: Array, table: TypedColumns, values: Array, rule: str) -> No
         raise InputError(f"{rule}, but line {table.lines[first]} has {values[first]:g}")
 
 
-@np.errstate(over="ignore")
+@np.errstate(all="ignore")
 def values_of(variable: Variable, table: TypedColumns) -> Array:
     """A numeric variable's value in each row."""
-    offsets, origin = table.numbers[variable.column]
-    name = repr(variable.name)
+    offsets, origin, left_out = table.numbers[variable.column]
+    name, rows = repr(variable.name), len(offsets)
+    offsets = np.append(offsets, left_out)  # R scales a column before it drops any row
     for step in variable.steps:
         values = origin + offsets
         if step == "scale":
-            if np.ptp(offsets) == 0:
+            known = offsets[np.isfinite(offsets)]
+            if np.ptp(known) == 0:
                 raise InputError(f"{name} cannot be scaled, since it is constant")
-            offsets = (offsets - offsets.mean()) / offsets.std(ddof=1)
+            offsets = (offsets - known.mean()) / known.std(ddof=1)
         elif step == "log":
-            refuse_rows(values <= 0, table, values, f"{name} needs values above 0")
+            refuse_rows(values[:rows] <= 0, table, values, f"{name} needs values above 0")
             offsets = np.log(values)
         elif step == "sqrt":
-            refuse_rows(values < 0, table, values, f"{name} needs values of 0 or more")
+            refuse_rows(values[:rows] < 0, table, values, f"{name} needs values of 0 or more")
             offsets = np.sqrt(values)
+        elif step == "as.numeric":
+            offsets = values
         else:
             offsets = values ** int(step)
         origin = 0.0
-        refuse_rows(~(abs(offsets) < LARGEST), table, offsets, f"{name} must be within 1e100")
-    return origin + offsets
+        refuse_rows(
+            ~(abs(offsets[:rows]) < LARGEST), table, offsets, f"{name} must be within 1e100"
+        )
+    return origin + offsets[:rows]
 
 
 def _sorted_codes(labels: Labels) -> list[int]:
@@ -72,10 +79,10 @@ def _sorted_codes(labels: Labels) -> list[int]:
         place = {level: i for i, level in enumerate(labels.order)}
         keys = [place.get(level, math.inf) for level in labels.levels]
     else:
-        try:
-            keys = [float(level.replace(",", ".")) for level in labels.levels]
-        except ValueError:
-            keys = [(level.casefold(), level.swapcase()) for level in labels.levels]
+        keys = [(level.casefold(), level.swapcase()) for level in labels.levels]
+        if labels.type.kind != "text":
+            with suppress(ValueError):
+                keys = [float(level.replace(",", ".")) for level in labels.levels]
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
@@ -118,7 +125,10 @@ def _categories(
                 levels = tuple(labels.levels[code] for code in _sorted_codes(labels))
                 found.setdefault(variable.name, Categories(levels, None))
                 if len(chosen) < len(levels):
-                    found[variable.name] = Categories(levels, levels[0])
+                    kind = labels.type
+                    found[variable.name] = Categories(
+                        levels, levels[0], kind.contrasts, kind.has_lost_order
+                    )
     return found
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from vcgibbs.errors import InputError
 
 MAX_LENGTH, MAX_DEPTH, MAX_TERMS, MAX_FACTORS, MAX_POWER = 10_000, 20, 500, 4, 9
-FUNCTIONS = ("factor", "log", "sqrt", "scale", "I")
+FUNCTIONS = ("factor", "log", "sqrt", "scale", "as.numeric", "I")
 EXAMPLE = "y ~ x + (1|g)"
 
 _TOKEN = re.compile(r"`(?P<quoted>[^`]+)`|(?P<word>[\w.]+)|(?P<sign>\|\||\*\*|%\w*%|\S)")
@@ -153,7 +153,7 @@ def _name(tokens: _Tokens) -> str:
         if tokens.peek(3)[:2] == ("sign", "|"):
             tokens.at += 1
             raise tokens.error("expected '+' before this term")
-        known = "factor, log, sqrt, scale and I(x^2)"
+        known = "factor, log, sqrt, scale, as.numeric and I(x^2)"
         place = " here" if text in FUNCTIONS else f"; the functions are {known}"
         raise tokens.error(f"{text}() is not covered{place}")
     tokens.at += 1

@@ -29,8 +29,10 @@ class Categories(NamedTuple):
         reference: The first level, with which the others are compared; None if in every term each
             level has a coefficient of its own.
         file_contrasts: "polynomial" or "custom" if R would take another coding from the file.
+        has_lost_order: Whether the file may put its levels in an order that could not be read.
     """
 
     levels: tuple[str, ...]
     reference: str | None
     file_contrasts: str | None = None
+    has_lost_order: bool = False

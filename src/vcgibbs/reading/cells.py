@@ -2,19 +2,41 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, time, timedelta
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
+from vcgibbs.reading.times import MIDNIGHT, time_labels
+
 SEARCHED_ROWS = 100  # for the header
 CHUNK_CELLS = 2**21
-# Starts a text that is beyond doubt: a number that was stored as one, or an NA that was quoted.
+# Starts a text that is beyond doubt: a number or time that was stored as one, or a quoted NA.
 STORED = "\0"
 NA_WORDS = ["NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "."]  # gaps, or labels
+RULED = "-=_─`+|: \t"  # what a line across a table is drawn with
 
 Row = tuple[int, Sequence[str]]  # the line's number, and its cells
+
+
+class ColumnType(NamedTuple):
+    """What a table says of a whole column. A text file or a workbook says nothing.
+
+    Attributes:
+        kind: Times are numbers, and truth values are categories.
+        levels: The categories in the table's own order, if it has one.
+        contrasts: "polynomial" or "custom", if R would not compare each level with the first.
+        has_lost_order: Whether the levels may have an order that could not be read.
+        unit: What the numbers count, if they are times that R stores as numbers.
+    """
+
+    kind: Literal["numbers", "text", "categories"] | None = None
+    levels: Sequence[str] = ()
+    contrasts: str | None = None
+    has_lost_order: bool = False
+    unit: str = ""
 
 
 class Sheet(NamedTuple):
@@ -25,12 +47,11 @@ class Sheet(NamedTuple):
         top: The first rows that are not blank. Of a frame, just its column names.
         chunks: `chunks(after, width, positions)` gives the rows below line `after`, but not blank
             ones. A chunk has the column "line", and one for each position, named by its number.
-            Each is of text or of floats.
+            Each is of text, floats or times.
         opening: The first lines of a text file, with their quotation marks.
         is_frame: Whether the columns have names and types of their own.
         value_labels: By position, what a column's codes stand for.
-        categories: Gives a column's levels in the file's order, or none if they have no order; or
-            None if the column has no categorical type.
+        types: Gives the type of the column at a position.
         hidden: Gives the lines that a spreadsheet does not show.
     """
 
@@ -41,12 +62,18 @@ class Sheet(NamedTuple):
     opening: str = ""
     is_frame: bool = False
     value_labels: Mapping[int, Mapping[str, str]] = {}
-    categories: Callable[[int], Sequence[str] | None] = lambda position: None
+    types: Callable[[int], ColumnType] = lambda position: ColumnType()
     hidden: Callable[[], list[int]] = list
 
 
 def cell_text(cell: Any) -> str:
     """Any Python value as a cell."""
+    if isinstance(cell, str):
+        return str(cell)
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if isinstance(cell, date | time):
+        return STORED + str(cell).removesuffix(MIDNIGHT)
     if isinstance(cell, Real | Decimal) and not isinstance(cell, bool):
         return STORED + str(cell).removesuffix(".0")
     return str(cell)
@@ -59,11 +86,13 @@ def label_text(cell: Any) -> str:
 
 def texts_of(cells: pl.Series) -> pl.Series:
     """`cell_text` of a whole column."""
-    return STORED + labels_of(cells) if cells.dtype.is_float() else cells
+    return cells if cells.dtype == pl.String else STORED + labels_of(cells)
 
 
 def labels_of(cells: pl.Series) -> pl.Series:
     """`label_text` of a whole column."""
+    if cells.dtype.is_temporal():
+        return time_labels(cells).fill_null("")
     text = cells.cast(pl.String).fill_null("")
     text = text.str.strip_suffix(".0") if cells.dtype.is_float() else text.str.strip_prefix(STORED)
     text = text.str.strip_chars()
@@ -74,7 +103,7 @@ def labels_of(cells: pl.Series) -> pl.Series:
 def is_rule(cells: Sequence[str]) -> bool:
     """Whether a row is a line of dashes, such as is drawn under a header."""
     text = "".join(cells)
-    return not text.strip("-=_─+|: \t") and len(text.strip("+|: \t")) > 2 and "-" not in cells
+    return not text.strip(RULED) and len(text.strip("+|: \t")) > 2 and "-" not in cells
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -4,13 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vcgibbs.model.data import Array
+from vcgibbs.reading.cells import ColumnType
 
 
 class Numbers(NamedTuple):
-    """A column of numbers, as offsets from one of them, so that leading digits cost nothing."""
+    """A column of numbers, as offsets from one of them, so that leading digits cost nothing.
+
+    Attributes:
+        left_out: The offsets in the rows that were left out, with NaN for a gap. R's `scale`
+            counts these too. Every column has those rows in the same order.
+    """
 
     offsets: Array
     origin: float
+    left_out: Array
 
 
 class Labels(NamedTuple):
@@ -22,12 +29,14 @@ class Labels(NamedTuple):
         order: The file's own order of the levels, if it has one, as an R factor does.
         written: Each level as its first cell has it, padding and all, to join results back to the
             user's table; None if that is just `levels`.
+        type: What the table says of the column.
     """
 
     codes: Array
     levels: Sequence[str]
     order: Sequence[str] | None = None
     written: Sequence[str] | None = None
+    type: ColumnType = ColumnType()
 
 
 class TypedColumns(NamedTuple):

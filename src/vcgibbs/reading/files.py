@@ -14,14 +14,21 @@ import polars as pl
 
 from vcgibbs.errors import InputError
 from vcgibbs.reading.cells import Sheet
-from vcgibbs.reading.frames import frame_sheet
-from vcgibbs.reading.packages import R_FILES, READSTAT, r_sheets, readstat_sheet
+from vcgibbs.reading.frames import arrow_sheet
+from vcgibbs.reading.packages import R_FILES, READSTAT, readstat_sheet
+from vcgibbs.reading.r_frames import r_sheets
 from vcgibbs.reading.text import SPACE, text_sheets
 from vcgibbs.reading.workbooks import workbook_sheets
 
 MAX_BYTES = 2**30
 MAX_BYTES_HELD = 2**27  # for formats whose every column is loaded at once
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ARROW: dict[str, Any] = {
+    ".parquet": pl.scan_parquet,
+    ".pq": pl.scan_parquet,
+    ".feather": pl.scan_ipc,
+    ".arrow": pl.scan_ipc,
+}
 _PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": SPACE}
 
@@ -89,8 +96,8 @@ def _binary_sheets(
         return [readstat_sheet(content, suffix, encoding)]
     if encoding:
         raise InputError(f"{path} states its own encoding, so none can be given")
-    if suffix not in WORKBOOKS:
-        return [frame_sheet(pl.scan_parquet(content))]
+    if suffix in _ARROW:
+        return [arrow_sheet(_ARROW[suffix](content), content)]
     if zipfile.is_zipfile(io.BytesIO(content)):
         _check_size(path, sum(x.file_size for x in zipfile.ZipFile(io.BytesIO(content)).filelist))
     return workbook_sheets(content, sheet)
@@ -112,7 +119,7 @@ def sheets_of(
     path, content, suffix = file
     if sheet is not None and suffix not in (*WORKBOOKS, ".rda", ".rdata"):
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
-    if suffix not in (*WORKBOOKS, *READSTAT, *R_FILES, ".parquet", ".pq"):
+    if suffix not in (*WORKBOOKS, *READSTAT, *R_FILES, *_ARROW):
         return text_sheets(content, delimiter, encoding, may_be_spaced=suffix != ".csv")
     with readable(path, "workbook" if suffix in WORKBOOKS else f"{suffix} file"):
         sheets = _binary_sheets(path, content, suffix, sheet, encoding)

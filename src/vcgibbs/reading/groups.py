@@ -1,6 +1,6 @@
 """Reduce observations, or printed summaries, to groups that the model can be fitted to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,20 +8,25 @@ from numpy.typing import ArrayLike
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.wording import several
+from vcgibbs.wording import listed, several
 
 MAX_DISTINCT_SIZES = 5000  # the cost of an iteration grows with these, not with K
 MAX_GROUPS = 15_000_000  # whose labels fit in memory beside the largest file
 LARGEST = 1e100  # so that squares and their sums fit in a double
 
 
-def gaps_remark(dropped: int) -> str:
-    """The end of a message about too few data, if some were left out."""
-    return f" ({several(dropped, 'row')} lacked a label or a value)" if dropped else ""
+def rows_remark(gaps: Mapping[str, int]) -> str:
+    """The end of a message about too few data: how many rows were left out for each column."""
+    causes = [f"{several(count, 'row')} lacked {name!r}" for name, count in gaps.items()]
+    return f" ({listed(causes)})" if causes else ""
 
 
-def _checked(groups: Groups) -> Groups:
-    dropped = gaps_remark(groups.dropped)
+def cells_remark(dropped: int) -> str:
+    """The same where a row holds several values, which are counted one by one."""
+    return f" ({several(dropped, 'cell')} had no value or no label)" if dropped else ""
+
+
+def _checked(groups: Groups, dropped: str = "") -> Groups:
     if not len(groups.sizes):
         raise InputError(f"there are no observations{dropped}")
     if len(groups.sizes) == 1:
@@ -72,13 +77,17 @@ class Tally:
         np.add.at(self.sums, codes, residuals)
         self.squares += float(np.square(residuals).sum())
 
-    def groups(self, labels: Sequence[str], origin: float, dropped: int) -> Groups:
+    def groups(
+        self, labels: Sequence[str], origin: float, dropped: int, remark: str = ""
+    ) -> Groups:
         """`labels` names the groups that have an observation, in the order of their numbers."""
         seen = self.sizes > 0
         sizes, sums = self.sizes[seen], self.sums[seen]
         ss_within = self.squares - float((sums**2 / sizes).sum())
         offsets = self.bases[seen] + sums / sizes
-        return _checked(Groups(labels, sizes, offsets, origin, max(ss_within, 0.0), dropped))
+        return _checked(
+            Groups(labels, sizes, offsets, origin, max(ss_within, 0.0), dropped), remark
+        )
 
 
 def check_same_order(first: Any, second: Any) -> None:

@@ -12,6 +12,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.reading.cells import STORED, texts_of
 from vcgibbs.reading.groups import LARGEST
+from vcgibbs.reading.times import days, unit_of
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "."]
 _OTHER = {".": ",", ",": "."}
@@ -39,7 +40,11 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, chunk: pl.DataFrame, positions: Sequence[int], header: Sequence[str]) -> "Cells":
         columns = [chunk[str(i)] for i in positions]
-        if len({column.dtype for column in columns}) > 1:
+        dtypes = {column.dtype for column in columns}
+        has_times = any(dtype.is_temporal() for dtype in dtypes)
+        if has_times and len(columns) == 1:
+            columns = [days(columns[0])]
+        elif has_times or len(dtypes) > 1:  # a date among replicates or groups is a stray
             columns = list(map(texts_of, columns))
         values = pl.concat(columns, rechunk=len(columns) > 1)
         return cls(values, chunk["line"], [header[i] for i in positions])
@@ -139,9 +144,16 @@ def plain_numbers(cells: Cells, mark: str) -> pl.Series:
 
 
 class Measurements:
-    """Turns some columns into offsets from their first value, subtracted before any rounding."""
+    """Turns some columns into offsets from their first value, subtracted before any rounding.
 
-    def __init__(self, positions: Sequence[int], header: Sequence[str], mark: str) -> None:
+    Attributes:
+        unit: What the values count, if they are times.
+    """
+
+    def __init__(
+        self, positions: Sequence[int], header: Sequence[str], mark: str, unit: str = ""
+    ) -> None:
+        self.name, self.unit = header[positions[0]], unit
         self._positions, self._header, self._mark = positions, header, mark
         self._origin: Decimal | None = None
 
@@ -152,6 +164,7 @@ class Measurements:
     def offsets(self, chunk: pl.DataFrame) -> Array:
         """Indexed (column, row); NaN where a value is missing."""
         cells = Cells.of(chunk, self._positions, self._header)
+        self.unit = self.unit or unit_of(chunk[str(self._positions[0])].dtype)
         exact, values = cells.values, cells.values.cast(pl.Float64, strict=False)
         if exact.dtype.is_float():
             if (infinite := exact.is_infinite()).any():

@@ -2,9 +2,12 @@
 
 import io
 import warnings
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import Any
+
+import polars as pl
 
 from vcgibbs.errors import InputError
 from vcgibbs.reading.cells import Sheet, label_text
@@ -21,7 +24,8 @@ READSTAT = {
 R_FILES = (".rds", ".rda", ".rdata")
 
 
-def _extra(name: str) -> ModuleType:
+def extra(name: str) -> ModuleType:
+    """One of the readers that may not be installed."""
     try:
         return import_module(name)
     except ImportError:
@@ -36,9 +40,17 @@ def _numbers_first(code: float | str) -> tuple[bool, float | str]:
 
 def readstat_sheet(content: bytes, suffix: str, encoding: str | None) -> Sheet:
     """Codes stay numbers, so that a labelled scale can be the response."""
-    read = getattr(_extra("pyreadstat"), READSTAT[suffix])
-    options = {"encoding": encoding} if encoding else {}
+    read = getattr(extra("pyreadstat"), READSTAT[suffix])
+    options: dict[str, Any] = {"encoding": encoding} if encoding else {}
     table, about = read(io.BytesIO(content), output_format="polars", **options)
+    # A duration may have the format of a time of day, which would drop its whole days.
+    if clocks := [name for name, dtype in table.schema.items() if dtype == pl.Time]:
+        options |= {"usecols": clocks, "disable_datetime_conversion": True}
+        counts, _ = read(io.BytesIO(content), output_format="polars", **options)
+        for count in counts:
+            seconds = count / 1000 if suffix == ".dta" else count
+            if not seconds.is_between(0, 86_400, closed="left").all():
+                table = table.with_columns((seconds * 1e6).round().cast(pl.Duration("us")))
     value_labels = {
         table.columns.index(name): {
             label_text(code): label_text(labels[code])
@@ -50,19 +62,23 @@ def readstat_sheet(content: bytes, suffix: str, encoding: str | None) -> Sheet:
     return frame_sheet(table)._replace(value_labels=value_labels)
 
 
+def parsed_r(content: bytes, suffix: str) -> Any:
+    """An R file as rdata's tree of objects."""
+    parser = extra("rdata").parser
+
+    def deferred_text(state: Any) -> Any:
+        """R stores what as.character() makes as the numbers, whose NA rdata would call 'nan'."""
+        info, texts = parser.DEFAULT_ALTREP_MAP[b"deferred_string"](state)
+        return info, [replace(x, value=None) if x.value == b"nan" else x for x in texts]
+
+    compact = {**parser.DEFAULT_ALTREP_MAP, b"deferred_string": deferred_text}
+    with warnings.catch_warnings(action="ignore"):
+        return parser.parse_data(content, extension=suffix, altrep_constructor_dict=compact)
+
+
 def r_objects(content: bytes, suffix: str, encoding: str | None) -> dict[str | None, Any]:
     """The objects of a workspace by name, or the one of an .rds file."""
-    rdata = _extra("rdata")
+    parsed = parsed_r(content, suffix)
     with warnings.catch_warnings(action="ignore"):  # about classes such as tibble, read as frames
-        parsed = rdata.parser.parse_data(content, extension=suffix)
-        found = rdata.conversion.convert(parsed, default_encoding=encoding or "utf-8")
+        found = extra("rdata").conversion.convert(parsed, default_encoding=encoding or "utf-8")
     return {None: found} if suffix == ".rds" else found
-
-
-def r_sheets(content: bytes, suffix: str, encoding: str | None) -> list[Sheet]:
-    """Each data frame in the file."""
-    objects = r_objects(content, suffix, encoding)
-    frames = {name and str(name): x for name, x in objects.items() if hasattr(x, "iloc")}
-    if not frames:
-        raise InputError("the file holds no data frame")
-    return [frame_sheet(frame)._replace(name=name) for name, frame in frames.items()]

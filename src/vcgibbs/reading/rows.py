@@ -1,5 +1,6 @@
 """The rows that a filter keeps, and their cells as typed columns, a block at a time."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -71,7 +72,8 @@ class Rows(NamedTuple):
         """Unless it is given, the decimal mark takes a first look, seldom past the first chunk."""
         cells = (Cells.of(x, positions, self.table.header) for x in self.chunks(positions))
         mark = self.decimal or decimal_mark(cells, self.table.sheet.delimiter)
-        return Measurements(positions, self.table.header, mark)
+        unit = self.table.sheet.types(positions[0]).unit
+        return Measurements(positions, self.table.header, mark, unit)
 
     def hidden_note(self, count: int) -> list[str]:
         """The sentence that says how many hidden rows were read, if any were."""
@@ -120,15 +122,24 @@ class Reader:
     Attributes:
         levels: The labels met in each column.
         numbers: Each set's origin.
-        dropped: The rows left out so far.
+        gaps: The rows left out so far, by the first column that they lacked.
+        left_out: For each set of numbers, its values in those rows, if they were asked for.
     """
 
-    def __init__(self, rows: Rows, labels: Sequence[int], numbers: Sequence[Sequence[int]]) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        labels: Sequence[int],
+        numbers: Sequence[Sequence[int]],
+        keeps_left_out: bool = False,
+    ) -> None:
         sheet, header = rows.table.sheet, rows.table.header
         self.levels = [Levels(sheet, at, header[at], rows.na_label) for at in labels]
         self.numbers = [rows.measurements(positions) for positions in numbers]
-        self.dropped = 0
+        self.gaps: Counter[str] = Counter()
+        self.left_out: list[list[Array]] = [[] for _ in numbers]
         self._rows, self._labels, self._hidden = rows, labels, 0
+        self._keeps_left_out = keeps_left_out
         self._summaries = SummaryRows()
         self._chosen = [*labels, *(at for positions in numbers for at in positions)]
         # Columns on the left may number the replicates, or name the rows.
@@ -136,36 +147,54 @@ class Reader:
         self._beside = [at for at in range(reach) if at not in self._chosen]
 
     @property
+    def dropped(self) -> int:
+        return self.gaps.total()
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """Sentences for the user, once the blocks have been read."""
         alike = [note for levels in self.levels for note in levels.lookalikes()]
-        return (*self._rows.hidden_note(self._hidden), *self._summaries.notes, *alike)
+        units = [f"{x.name!r} is counted in {x.unit}." for x in self.numbers if x.unit]
+        return (*self._rows.hidden_note(self._hidden), *self._summaries.notes, *alike, *units)
 
-    def _with_response(self) -> Iterator[tuple[pl.DataFrame, list[Array], int]]:
-        """Each chunk's rows that have a response, their numbers, and how many there were before."""
+    def _with_response(self) -> Iterator[tuple[pl.DataFrame, list[Array], list[Array]]]:
+        """Each chunk's rows that have a response, their numbers, and those of the other rows."""
         for chunk in self._rows.chunks([*self._chosen, *self._beside]):
             offsets = [each.offsets(chunk) for each in self.numbers]
             if offsets and (empty := np.asarray(np.isnan(offsets[0]).all(axis=0))).any():
-                yield chunk.filter(~empty), [x[:, ~empty] for x in offsets], len(chunk)
+                kept, others = ([x[:, rows] for x in offsets] for rows in (~empty, empty))
+                yield chunk.filter(~empty), kept, others
             else:
-                yield chunk, offsets, len(chunk)
+                yield chunk, offsets, []
+
+    def _leave_out(self, name: str, count: int, offsets: Sequence[Array]) -> None:
+        self.gaps[name] += count
+        if self._keeps_left_out:
+            for kept, values in zip(self.left_out, offsets, strict=True):
+                kept.append(values)
 
     def blocks(self) -> Iterator[Block]:
         """Read the table, once."""
-        hidden = self._rows.table.sheet.hidden()
+        hidden, header = self._rows.table.sheet.hidden(), self._rows.table.header
         columns = list(zip(self.levels, self._labels, strict=True))
-        for chunk, offsets, height in _ahead(self._with_response()):
+        names = [*(x.name for x in self.numbers[1:]), *(header[at] for at in self._labels)]
+        for chunk, offsets, others in _ahead(self._with_response()):
+            if others:
+                self._leave_out(self.numbers[0].name, others[0].shape[1], others)
             codes = [levels.codes(chunk[str(at)], chunk["line"]) for levels, at in columns]
             if offsets:
                 suspects = [at for levels, at in columns if levels.has_summary_word]
                 values = self.numbers[0].origin + offsets[0]
                 self._summaries.check(chunk, values, suspects, self._beside)
-            gaps = [*(x == GAP for x in codes), *(np.isnan(x).all(axis=0) for x in offsets[1:])]
-            block = Block(chunk["line"].to_numpy(), codes, offsets)
-            if (gap := np.any(gaps, axis=0)).any():
+            gaps = [*(np.isnan(x).all(axis=0) for x in offsets[1:]), *(x == GAP for x in codes)]
+            block, kept = Block(chunk["line"].to_numpy(), codes, offsets), np.ones(len(chunk), bool)
+            for name, gap in zip(names, gaps, strict=True):
+                if (lost := gap & kept).any():
+                    self._leave_out(name, int(lost.sum()), [x[:, lost] for x in offsets])
+                    kept &= ~lost
+            if not kept.all():
                 block = Block(
-                    block.lines[~gap], [x[~gap] for x in codes], [x[:, ~gap] for x in offsets]
+                    block.lines[kept], [x[kept] for x in codes], [x[:, kept] for x in offsets]
                 )
-            self.dropped += height - len(block.lines)
             self._hidden += int(np.isin(hidden, block.lines).sum()) if hidden else 0
             yield block

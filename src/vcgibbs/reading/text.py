@@ -14,6 +14,7 @@ import polars as pl
 from vcgibbs.errors import InputError
 from vcgibbs.reading.cells import (
     NA_WORDS,
+    RULED,
     SEARCHED_ROWS,
     STORED,
     Row,
@@ -29,6 +30,7 @@ BLOCK = 2**23  # characters
 SPACE = " "  # as a delimiter: any run of spaces and tabs
 _END = "\0"  # a last line, which is inside a cell if a quotation was left open
 _QUOTED_NA = f'"({"|".join(map(re.escape, NA_WORDS))})"'
+_UNWRITTEN = rf"^[{RULED}\s]*$"
 
 
 def _stray(line: int) -> InputError:
@@ -106,6 +108,15 @@ def _regular(block: str, delimiter: str, width: int) -> pl.DataFrame | None:
     return None if short or cells[:, width].count() else cells
 
 
+def _written_rows(chunk: pl.DataFrame) -> pl.DataFrame:
+    """Those that are neither blank nor a line of dashes."""
+    cells = pl.exclude("line")
+    chunk = chunk.filter(pl.any_horizontal(cells.str.strip_chars() != ""))
+    doubtful = chunk.filter(pl.all_horizontal(cells.fill_null("").str.contains(_UNWRITTEN)))
+    rules = [line for line, *row in doubtful.fill_null("").iter_rows() if is_rule(row)]
+    return chunk.filter(~pl.col("line").is_in(rules))
+
+
 def _chunks(
     opened: Callable[[], TextIO], delimiter: str, after: int, width: int, positions: Sequence[int]
 ) -> Iterator[pl.DataFrame]:
@@ -124,8 +135,8 @@ def _chunks(
             continue
         chunk = cells.with_row_index("line", last + 1)
         last += len(cells)
-        if (cells[:, positions[0]].fill_null("").str.strip_chars() == "").any():
-            chunk = chunk.filter(pl.any_horizontal(pl.exclude("line").str.strip_chars() != ""))
+        if cells[:, positions[0]].fill_null("").str.contains(_UNWRITTEN).any():
+            chunk = _written_rows(chunk)
         yield chunk.select("line", *map(str, positions))
 
 

@@ -9,7 +9,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import Columns, Groups
 from vcgibbs.reading import strays
 from vcgibbs.reading.cells import labels_of
-from vcgibbs.reading.groups import Tally
+from vcgibbs.reading.groups import Tally, cells_remark
 from vcgibbs.reading.headers import position
 from vcgibbs.reading.numbers import Cells, NotANumber, is_number
 from vcgibbs.reading.rows import Rows
@@ -72,7 +72,7 @@ def read_wide(rows: Rows, columns: Sequence[str], may_stray: bool) -> Groups:
         hidden_read += int(np.isin(hidden, chunk["line"].to_numpy()[at]).sum()) if hidden else 0
     seen = np.flatnonzero(tally.sizes)
     dropped = int(depths.sum() - tally.sizes.sum())
-    groups = tally.groups([names[i] for i in seen], numbers.origin, dropped)
+    groups = tally.groups([names[i] for i in seen], numbers.origin, dropped, cells_remark(dropped))
     if may_stray:
         strays.refuse_last_summary(groups, last[seen], bool(columns))
     return groups._replace(

@@ -13,7 +13,9 @@ import polars as pl
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from vcgibbs.errors import InputError
-from vcgibbs.reading.cells import CHUNK_CELLS, SEARCHED_ROWS, Row, Sheet, cell_text, chunk_of
+from vcgibbs.reading.cells import CHUNK_CELLS, SEARCHED_ROWS, Row, Sheet, cell_text, is_rule
+from vcgibbs.reading.numbers import MISSING
+from vcgibbs.reading.times import as_times
 
 # A formula with no value beside it. Type "str" with an empty value is a computed empty text.
 _FORMULA = rb'<c (?![^>]*t="str")[^>]*?r="([A-Z]+)(\d+)"[^>]*>\s*<f[^>]*?(?:/>|>[^<]*</f>)\s*'
@@ -54,14 +56,28 @@ def _hidden(content: bytes, name: str) -> list[int]:
     return list(map(int, re.findall(_HIDDEN, _xml(content, name)[1])))
 
 
-def _rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
+def _rows(book: CalamineWorkbook, name: str) -> Iterator[tuple[int, list[Any]]]:
+    """Those that are neither blank nor a line of dashes. Each cell has a type of its own."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     margin = [""] * (sheet.start[1] if sheet.start else 0)
     rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
     for line, row in enumerate(rows, 1):
-        cells = [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row]
-        if "".join(cells).strip():
+        cells = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        is_text = all(isinstance(cell, str) for cell in cells)
+        if not is_text or ("".join(cells).strip() and not is_rule(cells)):
             yield line, margin + cells
+
+
+def _top(book: CalamineWorkbook, name: str) -> list[Row]:
+    rows = islice(_rows(book, name), SEARCHED_ROWS)
+    return [(line, list(map(cell_text, cells))) for line, cells in rows]
+
+
+def _column(cells: list[Any]) -> pl.Series:
+    """Times, if all its values are; and otherwise text."""
+    values = [None if isinstance(x, str) and x.strip().lower() in MISSING else x for x in cells]
+    times = as_times(values)
+    return pl.Series(list(map(cell_text, cells)), dtype=pl.String) if times is None else times
 
 
 def _chunks(
@@ -80,7 +96,11 @@ def _chunks(
             )
     rows = (row for row in _rows(book, name) if row[0] > after)
     while batch := list(islice(rows, CHUNK_CELLS // width + 1)):
-        yield chunk_of(batch, positions)
+        columns = {
+            str(i): _column([cells[i] if i < len(cells) else "" for _, cells in batch])
+            for i in positions
+        }
+        yield pl.DataFrame({"line": [line for line, _ in batch], **columns})
 
 
 def workbook_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
@@ -95,7 +115,7 @@ def workbook_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
     return [
         Sheet(
             name,
-            list(islice(_rows(book, name), SEARCHED_ROWS)),
+            _top(book, name),
             partial(_chunks, book, content, name),
             hidden=partial(_hidden, content, name),
         )
