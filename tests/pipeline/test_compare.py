@@ -78,7 +78,8 @@ def test_the_command_says_how_closely_two_runs_agree(run, changes, words, strict
         (TIMES.assign(lower="many"), ["cannot be compared"]),
         (TIMES.drop(columns="u").assign(lower=1), ["has the columns u", "lower and upper"]),
         (TIMES.drop(columns="upper").assign(lower=1), ["has the columns upper"]),
-        (TIMES[["u"]], ["has the columns K"]),
+        (TIMES[["u"]] + 1, ["has the columns K"]),
+        (TIMES.assign(u=[0.15625, "n/a"]), ["1 row out", "n/a against 0.09"]),
     ],
 )
 def test_what_differs_is_named(run, fresh, words):
@@ -89,6 +90,10 @@ def test_a_column_or_table_that_is_not_declared_is_an_error_even_if_it_is_the_sa
     assert fails(run(TIMES.assign(more=1), TIMES.assign(more=1)), "more")
     run(TIMES)
     assert fails(run(TIMES, name="mine"), "mine.csv")
+
+
+def test_rows_are_never_matched_by_their_place_alone(run):
+    assert fails(run(*(pd.DataFrame({"eps1": [x]}) for x in (0.5, 0.51)), "two_steps"), "key")
 
 
 def test_a_missing_table_differs(run, tmp_path):

@@ -61,6 +61,14 @@ def test_old_results_compare_on_the_columns_that_they_have(old, tmp_path):
     assert "3 rows out of tolerance in lower and upper" in compare_folders(new, old).notes[-1]
 
 
+def test_old_curves_are_judged_without_the_keys_that_they_lack(tmp_path):
+    new = tmp_path / "new"
+    new.mkdir()
+    save(load(OLD / "results/tv_curves.csv").assign(lower=0.1, upper=0.2), new / "tv_curves.csv")
+    notes = compare_folders(new, OLD / "results").notes
+    assert any("tv_curves.csv" in note and "in lower and upper" in note for note in notes)
+
+
 def test_results_of_0_3_are_given_their_seed_and_their_seeded_rows(tmp_path):
     """They have no run.csv, and no column `seeded`."""
     old, new = tmp_path / "old", tmp_path / "new"

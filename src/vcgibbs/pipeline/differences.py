@@ -26,6 +26,8 @@ class Judgement(NamedTuple):
 
 def equal(a: pd.Series, b: pd.Series) -> np.ndarray:
     """For each row. Two blanks are equal."""
+    if is_numeric_dtype(a) != is_numeric_dtype(b):  # one word among numbers makes them all text
+        a, b = a.map(shown), b.map(shown)
     x, y = a.to_numpy(object), b.to_numpy(object)
     return (x == y) | (pd.isna(x) & pd.isna(y))
 
@@ -146,6 +148,8 @@ def _columns(a: pd.DataFrame, b: pd.DataFrame, table: Table, same_seed: bool) ->
 def judge_table(a: pd.DataFrame, b: pd.DataFrame, table: Table, *, same_seed: bool) -> Judgement:
     """For a fresh table and its reference, which have the same columns."""
     keys, parts = table.having("key", a), []
+    if not keys:
+        return Judgement(["it has no key by which to match its rows"], [])
     a, b = _by_name(a, keys), _by_name(b, keys)
     try:
         if table.seeded and not same_seed:

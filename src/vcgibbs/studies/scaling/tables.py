@@ -24,7 +24,7 @@ CASE = "K, J, ratio, replicate, sampler, start"
 
 def _from_the_end_on(rows: pd.DataFrame, other: pd.DataFrame) -> pd.Series:
     """A curve ends where its pilot pairs had met, at a point with no lower bound."""
-    case, past = CASE.split(", "), rows.k < 0
+    case, past = [name for name in CASE.split(", ") if name in rows], rows.k < 0
     for curves in rows, other:
         last = curves.sort_values("k").drop_duplicates(case, keep="last").query("lower == 0")
         past |= rows.k >= rows[case].astype(object).merge(
