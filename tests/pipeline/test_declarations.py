@@ -100,6 +100,8 @@ def test_a_table_that_has_lost_rows_fails(name, same_seed):
         ("designs", {"lower": 9999, "upper": 9999}),
         ("designs", {"lower": lambda rows: rows.lower.clip(upper=1)}),
         ("mixing_times", {"upper": lambda rows: 2 * rows.upper}),
+        ("mixing_times", {"lower": lambda x: x.lower + 1, "upper": lambda x: x.upper + 1}),
+        ("datasets", {"two_block": lambda rows: 2 * rows.two_block}),
         ("proved_bounds", {"proved_upper": lambda rows: rows.proved_upper - 1}),
         ("diagnostics", {"missed": 1}),
         ("audit_calibration", {"inconsistent": 2}),

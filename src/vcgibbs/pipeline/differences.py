@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
-from vcgibbs.studies.columns import Column
+from vcgibbs.studies.columns import Column, are_few
 from vcgibbs.studies.declare import Table
 from vcgibbs.wording import listed, several
 
 ROUNDING = 2e-5  # tables have six digits, so this is at least two units of the last
-FEW = 0.05  # of the rows
 WHOLE_DIGITS = 1e6  # below this, six digits hold every whole number
 # What a declaration raises on text among numbers, or for a column that the table lacks.
-UNFIT = AttributeError, KeyError, NameError, TypeError, ValueError
+UNFIT = AttributeError, LookupError, NameError, TypeError, ValueError
 
 
 class Judgement(NamedTuple):
@@ -103,7 +102,7 @@ def _gaps_by_chance(a: pd.DataFrame, b: pd.DataFrame, names: list[str], query: s
     """The rows in which only one run has a value, and may. If they are many, it is no chance."""
     gaps = a[names].isna().ne(b[names].isna()).any(axis=1) & b.eval(query)
     valued = (a[names].notna() | b[names].notna()).any(axis=1)
-    return gaps & (gaps.sum() <= max(2, FEW * valued.sum()))
+    return gaps & are_few(gaps.to_numpy(), valued.sum())
 
 
 def _breach(a: pd.DataFrame, b: pd.DataFrame, names: list[str], column: Column) -> list[str]:

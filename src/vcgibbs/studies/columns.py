@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # Snakemake reads the declarations each time that it starts
 ERRORS = 5  # standard errors: a right program exceeds them in under one comparison in a million
 WIDER = 4  # times the other's width, for an interval; that is a sixteenth of the sample
 NARROW = 0.1  # of a time: no bracket counts as narrower than this and one iteration
+FEW = 0.05  # of the rows
 SURELY_REJECTS = 1e-6
 
 
@@ -101,16 +102,15 @@ def _intervals_agree(first: Numbers, second: Numbers, slack: float, relative: fl
     return same_ends & ~apart & ~(sizes.max(axis=0) > WIDER * sizes.min(axis=0))
 
 
-def interval(meaning: str = "", *, slack: float, relative: float = 0) -> Column:
+def interval(meaning: str = "", *, slack: float) -> Column:
     """Two columns, the ends of an interval; or three, an estimate and its interval.
 
     `slack` is a difference too small to matter, between the intervals or between their widths.
-    Between the widths, so is this `relative` share of the lower end.
     """
 
     def check(a: pd.DataFrame, b: pd.DataFrame, names: Sequence[str]) -> Passes:
         x, y = _numbers(a, names), _numbers(b, names)
-        agree = _intervals_agree(x[-2:], y[-2:], slack, relative)
+        agree = _intervals_agree(x[-2:], y[-2:], slack, 0)
         if len(names) == 3:
             agree &= np.isnan(x[0]) == np.isnan(y[0])
             for value, low, high in x, y:
@@ -120,15 +120,41 @@ def interval(meaning: str = "", *, slack: float, relative: float = 0) -> Column:
     return Column(meaning, "judged", f"Interval, give or take {slack:g}", check)
 
 
+def are_few(rows: Passes, among: int) -> bool:
+    """Whether these rows are few enough to be put down to a chance of 1% or 2% in each."""
+    return rows.sum() <= max(2, FEW * among)
+
+
+def _brackets_agree(first: Numbers, second: Numbers) -> Passes:
+    """Two 99% brackets seldom miss each other, so only a few may use the iteration's slack."""
+    missed = np.fmax(first[0] - second[1], second[0] - first[1]) > 0
+    by_chance = are_few(missed, int(np.isfinite(first[0]).sum()))
+    return _intervals_agree(first, second, 1, NARROW) & (~missed | by_chance)
+
+
 def bracket(meaning: str = "") -> Column:
     """Two columns: the ends of a bracket on a number of iterations."""
-    return interval(meaning, slack=1, relative=NARROW)._replace(rule="Bracket")
+
+    def check(a: pd.DataFrame, b: pd.DataFrame, names: Sequence[str]) -> Passes:
+        return _brackets_agree(_numbers(a, names), _numbers(b, names))
+
+    return Column(meaning, "judged", "Bracket", check)
 
 
 def upper_end(meaning: str = "") -> Column:
     """Each column is a bracket's upper end, without the lower one that would show its error."""
-    # A bracket is seldom wider than this, and both hold the same time.
-    return near(meaning, relative=1, absolute=2)
+
+    def agree(x: Numbers, y: Numbers) -> Passes:
+        # A bracket is seldom wider than a factor of 2, and most are far narrower.
+        least = np.minimum(x, y)
+        far = np.abs(x - y) > least / 2 + 1
+        by_chance = far.sum() <= max(2, np.count_nonzero(~np.isnan(x)) / 3)
+        return _within(x, y, least + 2) & (~far | by_chance)
+
+    def check(a: pd.DataFrame, b: pd.DataFrame, names: Sequence[str]) -> Passes:
+        return np.all(list(map(agree, _numbers(a, names), _numbers(b, names))), axis=0)
+
+    return Column(meaning, "judged", "Upper end", check)
 
 
 def bracket_in_words(meaning: str = "") -> Column:
@@ -141,7 +167,7 @@ def bracket_in_words(meaning: str = "") -> Column:
         return np.array([lower, np.where(parts.rest == "", np.fmax(lower, upper), np.nan)])
 
     def check(a: pd.DataFrame, b: pd.DataFrame, names: Sequence[str]) -> Passes:
-        return np.all([_intervals_agree(ends(a[x]), ends(b[x]), 1, NARROW) for x in names], axis=0)
+        return np.all([_brackets_agree(ends(a[x]), ends(b[x])) for x in names], axis=0)
 
     return bracket(meaning)._replace(check=check)
 
