@@ -1,7 +1,6 @@
 """The audit as a user meets it: from files, with a formula, and in words."""
 
 import json
-import re
 from functools import cache
 
 import numpy as np
@@ -110,9 +109,8 @@ def test_impossible_draws_and_a_wrong_dependence_are_named():
     tied = np.take_along_axis(np.sort(draws["mu"]), order, axis=1)
     result = vcgibbs.audit(**model("dyestuff"), samples=draws | {"mu": tied})
     assert result.as_dict()["dependences"][0]["parameters"] == ("within_variance", "mu")
-    assert re.search(
-        "same side of their medians in (9.|100)% of the draws, where 50%", words(result)
-    )
+    pair = result.as_dict()["dependences"][0]
+    assert pair["frequency"] > 0.9 and pair["probability"] == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize("arrange", ["shuffled", "interleaved"])
@@ -206,31 +204,6 @@ def test_a_slow_crossed_run_has_not_arrived(rng):
     result = vcgibbs.audit(**model("penicillin"), samples=named(posed.posterior, draws))
     assert (result.verdict, result.cause) == ("inconsistent", "not_arrived")
     assert result.findings["mu"].off and result.findings["mu"].shift < -5
-
-
-@pytest.mark.parametrize("bug", [0, 1])
-def test_the_manuals_ten_lines_find_a_bug_in_a_sampler(bug, rng, monkeypatch):
-    y = pd.read_csv(FILE)["yield"].to_numpy().reshape(6, 5)
-
-    def step(state):
-        """The three-block sampler. The bug leaves a degree of freedom out of a variance's law."""
-        between, within, mu = (state[name][:, None] for name in state)
-        variance = 1 / (1 / between + 5 / within)
-        theta = rng.normal(variance * (mu / between + y.sum(axis=1) / within), np.sqrt(variance))
-        squares = np.square(theta - mu).sum(axis=1), np.square(y - theta[..., None]).sum((1, 2))
-        shapes = 2 + (6 - bug) / 2, 2 + 30 / 2
-        between, within = (
-            (1000 + x / 2) / rng.gamma(a, size=len(x)) for x, a in zip(squares, shapes, strict=True)
-        )
-        mu = rng.normal(theta.mean(axis=1), np.sqrt(between / 6))
-        return dict(zip(state, (between, within, mu), strict=True))
-
-    page = (ROOT / "docs/audit.md").read_text("utf-8").partition("## Testing a sampler")[2]
-    code, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {"step": step}
-    assert len([line for line in code.splitlines() if line]) <= 10
-    monkeypatch.chdir(ROOT)
-    exec(code, names)
-    assert (names["bounds"].max() > 0) == bug
 
 
 def test_a_variance_that_sinks_to_nothing_is_put_down_to_an_improper_prior(rng):

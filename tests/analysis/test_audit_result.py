@@ -8,7 +8,7 @@ from audit_laws import law_of, spread_over
 from support import BUGS, dyestuff_groups
 
 import vcgibbs
-from vcgibbs.analysis.problem import describe, pose
+from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics.audit import Judgement
 from vcgibbs.diagnostics.reference import Reference
 from vcgibbs.model.data import Columns
@@ -37,34 +37,6 @@ def audited(monkeypatch):
         return vcgibbs.audit(samples=None)
 
     return audit
-
-
-def test_the_json_has_each_field_of_the_judgement(audited):
-    result = audited("inconclusive")
-    assert result.as_dict() == describe(PROBLEM) | {
-        "names": {"mu": "m"},
-        "program": "brms",
-        "matching": ["Noted."],
-        "chains": 3,
-        "copies": 2,
-        "length": 50,
-        "missing": ["between_variance"],
-        "rounded": ["within_variance"],
-        "verdict": "inconclusive",
-        "cause": "rounded",
-        "discard": None,
-        "first_judged": 12,
-        "hidden_error": 0.07,
-        "confidence": 0.99,
-        "impossible": 0.02,
-        "collapsed": [],
-        "findings": {"mu": result.findings["mu"]._asdict()},
-        "labels": {"mu": "M"},
-        "dependences": [],
-        "distance_lower": None,
-    }
-    assert result.summary().to_dict("index") == result.as_dict()["findings"]
-    assert audited("consistent").discard == 12
 
 
 def test_the_distance_is_bounded_from_twenty_chains_that_were_judged(audited):

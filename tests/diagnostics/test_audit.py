@@ -172,6 +172,23 @@ def test_of_many_right_chains_those_in_a_tail_are_not_called_stuck():
     assert judge_draws(known, draws).verdict == "consistent"
 
 
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("sampler", ["three_block", "mu_plus_b"])
+@pytest.mark.parametrize("shape", [(2000, 10), (1000, 20), (4, 20), (4, 150), (30, 60)])
+def test_right_short_chains_are_not_stuck(case, sampler, shape):
+    assert verdict(case, chain(case, sampler).draws(*shape, stream(2)))[1] != "stuck"
+
+
+@pytest.mark.parametrize("shape", [(1000, 20), (200, 100)])
+def test_rejected_proposals_are_not_stuck_but_a_chain_that_stops_is(shape, rng):
+    draws = exact("normal", *shape)
+    latest = np.maximum.accumulate(np.arange(shape[1]) * (rng.random(shape) < 0.2), axis=1)
+    assert verdict("normal", np.take_along_axis(draws, latest[..., None], axis=1))[1] != "stuck"
+    draws[0] = np.median(draws, axis=(0, 1))
+    assert verdict("normal", draws) == ("inconclusive", "stuck")
+    assert verdict("normal", draws[:, [0] * shape[1]]) == ("inconclusive", "stuck")
+
+
 @pytest.mark.parametrize("column", COLUMNS)
 def test_a_part_of_the_parameters_can_be_wrong_but_not_consistent(column):
     draws = np.full((4, 2000, 3), np.nan)

@@ -11,7 +11,7 @@ from scipy import stats
 
 from vcgibbs.diagnostics import arrival, chance, faults, frequencies
 from vcgibbs.diagnostics import quantities as quantities_module
-from vcgibbs.diagnostics.audit import Judgement, _longest_repeat
+from vcgibbs.diagnostics.audit import Judgement
 from vcgibbs.diagnostics.quantities import DENSITY, LEVELS, quantities
 from vcgibbs.model.parameters import parameters_of
 
@@ -86,8 +86,6 @@ def test_steps_are_the_smaller_halfs_and_set_what_a_chain_is_worth():
     walk = chance.Walks(["x", "unseen"], np.array([[6.0], [9]]), np.array([[1], [0.004]]))
     found = chance.worth(walk, {"x": np.array([0.5, 0.001])}, 2, 1000)
     assert found[0] == pytest.approx([1000 / (2 * (12 + 4 - 1)), 1])
-    assert _longest_repeat(np.array([[1, 2, 2, 2], [2, 2, 3, 4]])) == 3
-    assert _longest_repeat(np.array([[1, 2, 3], [4, 4, 4]])) == 3
 
 
 def test_errors_are_measured_in_one_draws_deviations_less_rounding():
@@ -145,7 +143,7 @@ def test_dependences_come_worst_first():
     values = {"x": [0, 8, 8, 8, 6], "y": [0, 8, 8, 6, 6], "z": [9, 8, 8, 6, 8]}
     values = {name: np.array([each]) for name, each in values.items()}
     found = faults.dependences(laws, Judgement("", 1, values, (("x", "y"), ("x",), ("x", "z"))))
-    assert found == [(("x", "z"), 0.5, 0), (("x", "y"), 0.75, 1)]
+    assert found == [(("x", "z"), 0.5, 0, False), (("x", "y"), 0.75, 1, False)]
 
 
 def test_the_exact_laws_have_fewer_draws_for_many_effects(monkeypatch):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from audit_cases import exact, reference
-from audit_laws import NORMAL, known, law_of, spread_over
+from audit_laws import known, law_of, spread_over
 
 from vcgibbs.diagnostics import audit
 from vcgibbs.diagnostics.frequencies import Comparison
@@ -109,49 +109,6 @@ def test_a_chain_is_last_seen_away_by_any_sign_in_its_first_half(
     monkeypatch.setattr(audit, "far_out", lambda *_: {"x": marks})
     monkeypatch.setattr(audit, "late_start", lambda *_: late)
     assert audit._last_seen_away(None, None, 0) == last
-
-
-def late_half(draws):
-    return np.r_[RIGHT[: len(draws)], draws]
-
-
-def drifting(low, high, count=200):
-    return late_half(NORMAL.ppf(np.linspace(low, high, count)))
-
-
-def repeating(count, length):
-    return np.r_[RIGHT[:3], np.full(count, 7.0), RIGHT[3 : length - count]]
-
-
-def hopping(steps):
-    """41 draws that hop by 1/steps of their range, which covers a fifth of the law."""
-    return late_half(7 + 1.6 * np.abs(np.arange(41) % (2 * steps) / steps - 1))
-
-
-@pytest.mark.parametrize(
-    ("chains", "stuck"),
-    [
-        ([drifting(0.4, 0.448)], True),
-        ([drifting(0.4, 0.452)], False),
-        ([late_half(spread_over(0.2, 0.52, 200))], True),  # its central 90% covers 0.288
-        ([late_half(spread_over(0.2, 0.55, 200))], False),
-        ([late_half(np.tile([-2, 3.9], 100))], True),
-        ([late_half(np.tile([-2.2, 3.9], 100))], False),  # wider than two deviations
-        ([hopping(3)], True),
-        ([hopping(4)], False),
-        ([repeating(20, 100)], False),
-        ([repeating(21, 100)], True),
-        ([repeating(40, 400)], False),
-        ([repeating(41, 400)], True),
-        ([drifting(0.4, 0.41), *[RIGHT[:400]] * 18], True),
-        ([drifting(0.4, 0.41), *[RIGHT[:400]] * 19], False),
-        ([drifting(0.4, 0.41)] * 2 + [RIGHT[:400]] * 37, True),
-        ([late_half(np.linspace(7, 7.0029, 200)), *[RIGHT[:400]] * 19], True),
-        ([late_half(np.linspace(7, 7.0031, 200)), *[RIGHT[:400]] * 19], False),
-    ],
-)
-def test_a_chain_is_stuck_if_it_is_narrow_held_in_or_standing_still(chains, stuck):
-    assert audit.is_stuck(law_of(), np.array(chains)) == stuck
 
 
 @pytest.mark.parametrize(

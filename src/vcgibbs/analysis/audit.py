@@ -10,6 +10,7 @@ from vcgibbs.analysis.problem import LawChoice, PriorChoice, Problem, describe, 
 from vcgibbs.diagnostics import faults
 from vcgibbs.diagnostics.arrival import MANY_CHAINS, distance_bounds
 from vcgibbs.diagnostics.audit import Judgement, judge_draws
+from vcgibbs.diagnostics.exact_starts import judge_kernel
 from vcgibbs.diagnostics.frequencies import CONFIDENCE
 from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.diagnostics.reference import Reference, make_reference
@@ -29,8 +30,9 @@ class Audit(NamedTuple):
 
     Attributes:
         verdict: consistent, inconsistent or inconclusive.
-        cause: If inconsistent: not_arrived, region_not_visited, impossible_draws or other_model.
-            If inconclusive: too_short, unexplained, stuck, rounded, unordered or incomplete.
+        cause: If inconsistent: not_arrived, region_not_visited, impossible_draws or other_model;
+            or from exact starts, wrong_kernel. If inconclusive: too_short, unexplained, stuck,
+            rounded, unordered or incomplete.
         first_judged: The draws of each chain that were left out of the comparison.
         hidden_error: Unless inconsistent, an upper limit on the error in the probability that a
             quantity is below one of nine quantiles, or that two parameters are on the same side
@@ -49,6 +51,7 @@ class Audit(NamedTuple):
     hidden_error: float | None
     findings: dict[str, faults.Finding]
     distance_lower: Array | None
+    exact_starts: bool = False
 
     @property
     def discard(self) -> int | None:
@@ -59,6 +62,7 @@ class Audit(NamedTuple):
         """The JSON output of `vcgibbs audit`."""
         draws, reference, judgement = self.draws, self.reference, self.judgement
         names = np.array([each.name for each in reference.posterior.parameters])
+        memory = judgement.memory and {name: judgement.memory[name] for name in self.findings}
         absent = np.isnan(draws.parameters[0, 0])
         return describe(self.problem) | {
             "names": draws.names,
@@ -81,6 +85,9 @@ class Audit(NamedTuple):
             "labels": {name: reference.laws[name].quantity.label for name in self.findings},
             "dependences": [each._asdict() for each in faults.dependences(reference, judgement)],
             "distance_lower": None if self.distance_lower is None else self.distance_lower.tolist(),
+            "exact_starts": self.exact_starts,
+            "off_at_first": judgement.off_at_first,
+            "memory": memory,
         }
 
     def summary(self) -> "pd.DataFrame":
@@ -130,6 +137,7 @@ def audit(
     *,
     samples: Any,
     names: Mapping[str, str] | None = None,
+    exact_starts: bool = False,
     formula: str | None = None,
     prior: PriorChoice = None,
     between: LawChoice = None,
@@ -149,6 +157,8 @@ def audit(
         names: Which variable is which, such as {"between_sd": "sigma.b"}. The keys are the
             parameters' names, a variance's with _variance, _sd or _precision, and `effect`. Our
             names and those of MCMCglmm, brms and Bambi are found without; "" leaves one out.
+        exact_starts: Whether each chain began at an exact draw of its own. Then every draw is
+            judged, at an exact level, and a fault is put down to the sampler's kernel.
         seed: Of the exact draws that stand for the posterior.
 
     Returns:
@@ -159,10 +169,19 @@ def audit(
     draws = _read(problem, samples, names, reading.get("decimal"))
     levels = {factor: problem.levels[factor] for factor in draws.effects}
     reference = make_reference(problem.posterior, stream(seed, "audit"), levels, problem.design)
-    judgement = judge_draws(reference, draws.parameters, draws.effects, draws.ordered)
+    if exact_starts:
+        judgement = judge_kernel(reference, draws.parameters, draws.effects, stream(seed, "kernel"))
+    else:
+        judgement = judge_draws(reference, draws.parameters, draws.effects, draws.ordered)
     verdict, first, hidden = judgement.verdict, judgement.first, judgement.hidden
-    cause = faults.likely_cause(reference, judgement)
+    if exact_starts and verdict == "inconsistent":
+        cause: str | None = "wrong_kernel"
+    else:
+        cause = faults.likely_cause(reference, judgement)
     many = len(draws.parameters) >= MANY_CHAINS and judgement.values
     bounds = distance_bounds(reference, judgement.values, judgement.slack) if many else None
     found = faults.findings(reference, judgement)
-    return Audit(problem, draws, reference, judgement, verdict, cause, first, hidden, found, bounds)
+    return Audit(
+        problem, draws, reference, judgement, verdict, cause, first, hidden, found, bounds,
+        bool(exact_starts),
+    )  # fmt: skip

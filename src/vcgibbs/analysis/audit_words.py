@@ -5,6 +5,8 @@ from typing import Any
 
 from vcgibbs.analysis.text import paragraph, printable, setting, table
 from vcgibbs.diagnostics.audit import FEWEST_DRAWS, LARGEST_HIDDEN
+from vcgibbs.diagnostics.exact_starts import FEWEST_CHAINS
+from vcgibbs.diagnostics.quantities import DENSITY
 from vcgibbs.wording import listed, rounded, several
 
 Result = dict[str, Any]
@@ -29,6 +31,10 @@ CAUSES = {
     "may have been shuffled, as R2jags does, or interleaved. Then nothing tells how far right "
     "draws could stray. Save each chain in order, with the columns chain and draw.",
     "too_short": "The run is too short to judge.",
+    "wrong_kernel": "The sampler's kernel is wrong: it does not keep this posterior, and a longer "
+    "run will not help. Check the step that draws the quantity named first, since its error "
+    "spreads to the rest; and that the sampler has the data and the prior above. This takes it "
+    "that each chain began at an exact draw of its own, and has its own random numbers.",
 }
 IMPROPER = (
     "Draws do that when their prior gives no posterior at all, or all but none. MCMCglmm's default "
@@ -84,6 +90,20 @@ def _unvisited(result: Result, names: list[str]) -> list[str]:
     return [f"Of the posterior, {mass:.0%} lies {where}."] if 0.01 <= mass < 0.995 else []
 
 
+def _dependence(result: Result, pair: Result) -> str:
+    first, second = (_the(result, [name]) for name in pair["parameters"])
+    shares = f"in {pair['frequency']:.1%} of the draws, where {pair['probability']:.1%} is right"
+    if not pair["of_spread"]:
+        return (
+            f"The dependence of {first} and {second} is off: they are on the same side of their "
+            f"medians {shares}."
+        )
+    return (
+        f"The spread of {second} depends wrongly on {first}, as when a step uses an old value of "
+        f"it: the one is outside its quartiles just when the other is above its median {shares}."
+    )
+
+
 def _faults(result: Result) -> list[str]:
     """What is wrong with the parameters; or, if each looks right, with their joint law."""
     found = result["findings"]
@@ -96,14 +116,13 @@ def _faults(result: Result) -> list[str]:
     if result["cause"] == "impossible_draws":
         off = [name for name in off if found[name]["error"] > 2 * share]
     own = [name for name in off if name in result["parameters"]]
-    if result["dependences"] and not own and result["cause"] != "impossible_draws":
-        pair = result["dependences"][0]
-        return [
-            *far,
-            f"The dependence of {_the(result, list(pair['parameters']))} is off: they are on the "
-            f"same side of their medians in {pair['frequency']:.0%} of the draws, where "
-            f"{pair['probability']:.0%} is right.",
-        ]
+    # The density says that something is wrong, and not what.
+    pairs = sorted(result["dependences"], key=lambda each: DENSITY in each["parameters"])
+    if pairs and result["cause"] != "impossible_draws":
+        gap = abs(pairs[0]["frequency"] - pairs[0]["probability"])
+        # A wrong dependence spoils the margins at later draws, but by less.
+        if not own or (result["exact_starts"] and gap > found[own[0]]["error"]):
+            return [*far, _dependence(result, pairs[0])]
     off = own or off
     said = [_fault(result, name) for name in off[:MOST_FAULTS]]
     more = [f"So too: {_the(result, off[MOST_FAULTS:])}."] if off[MOST_FAULTS:] else []
@@ -136,6 +155,44 @@ def _agreement(result: Result) -> str:
     )
 
 
+def _off(result: Result) -> str:
+    return _the(result, [name for name, each in result["findings"].items() if each["off"]])
+
+
+def _kernel_passes(result: Result) -> str:
+    name = max(result["memory"], key=result["memory"].get)
+    return (
+        "The sampler kept the posterior's law at every draw, but an error of up to "
+        f"{result['hidden_error']:.3f} in a probability could still hide; more chains would "
+        "narrow that. The correlation of the last draw with the first is at most "
+        f"{_figure(result['memory'][name])}, for {_the(result, [name])}; the nearer that is to 1, "
+        "the less of a fault has had time to show. This does not test whether the sampler reaches "
+        "the posterior from elsewhere, or how fast."
+    )
+
+
+def _why_kernel_is_untested(result: Result) -> list[str]:
+    if result["chains"] < FEWEST_CHAINS:
+        return [
+            f"A test from exact starts needs {FEWEST_CHAINS} chains, and thousands are better. "
+            "Audit a few long chains without --exact-starts."
+        ]
+    if result["cause"] == "unexplained":
+        return ["There are signs of a fault, but no proof. Run more chains.", *_faults(result)]
+    idle = "A sampler that does nothing keeps the posterior too"
+    if result["length"] == 1:
+        return [f"{idle}, and one draw cannot show that it moves. Save the start and each draw."]
+    if result["cause"] == "stuck":
+        return [f"No chain ever moves {_off(result)}. {idle}, so look for a step that is missing."]
+    if any(each["off"] for each in result["findings"].values()):
+        return [
+            f"No fault was found, but the chains have hardly moved {_off(result)}. {idle}, so run "
+            "them for longer."
+        ]
+    hidden = result["hidden_error"]
+    return [f"An error of {hidden:.2f} in a probability could hide. Run more chains."]
+
+
 def _why_inconclusive(result: Result) -> list[str]:
     cause, hidden = result["cause"], result["hidden_error"]
     if cause == "incomplete":
@@ -143,13 +200,16 @@ def _why_inconclusive(result: Result) -> list[str]:
     if cause == "rounded":
         which = _the(result, result["rounded"])
         return [f"The draws of {which} have too few digits for so narrow a posterior."]
+    if result["exact_starts"]:
+        return _why_kernel_is_untested(result)
     if cause == "stuck":
-        off = [name for name, each in result["findings"].items() if each["off"]]
-        return [CAUSES[cause], f"It shows in {_the(result, off)}."]
+        return [CAUSES[cause], f"It shows in {_off(result)}."]
     if cause != "too_short":
         return [CAUSES[cause], *_faults(result)]
     if hidden > LARGEST_HIDDEN:
         return [CAUSES[cause], f"An error of {hidden:.2f} in a probability could hide in it."]
+    if any(each["off"] for each in result["findings"].values()):
+        return [CAUSES[cause], f"Some chains have seen little of the range of {_off(result)}."]
     return [CAUSES[cause], f"Each chain needs {FEWEST_DRAWS} draws after those discarded."]
 
 
@@ -157,19 +217,27 @@ def conclusion(result: Result) -> list[str]:
     """Paragraphs, of which the first opens with the verdict."""
     verdict, cause = result["verdict"], result["cause"]
     if verdict == "consistent":
-        return [f"Verdict: consistent. {_agreement(result)}", *_distance(result)]
+        passed = _kernel_passes(result) if result["exact_starts"] else _agreement(result)
+        return [f"Verdict: consistent. {passed}", *_distance(result)]
     reasons = _faults(result) if verdict == "inconsistent" else _why_inconclusive(result)
     found = [" ".join([f"Verdict: {verdict}.", *reasons])]
     if result["collapsed"]:
         found += [f"Draws of {_the(result, result['collapsed'])} sink towards 0. {IMPROPER}"]
-    elif verdict == "inconsistent":
+    if cause == "wrong_kernel" or (verdict == "inconsistent" and not result["collapsed"]):
         found += [CAUSES[cause]]
+    if result["off_at_first"]:
+        found += [
+            "The first draw is off already. If that is the start itself, the kernel is not to "
+            "blame: check how the starts were drawn, and which variable is which."
+        ]
+    if verdict != "consistent" and result["chains"] >= FEWEST_CHAINS and not result["exact_starts"]:
+        found += ["If each chain began at an exact draw, say so with --exact-starts."]
     if result["missing"]:
         found += [
             f"Not checked, as no variable was named: {_the(result, result['missing'])}. Name each "
             "with --name; if the program's model has no such parameter, it is another model."
         ]
-    if result["default_parts"] and cause in ("other_model", "region_not_visited"):
+    if result["default_parts"] and cause in ("other_model", "region_not_visited", "wrong_kernel"):
         options = listed(f"--{part}" for part in result["default_parts"])
         found += [f"Is the prior above your program's? Give that with {options}."]
         if result["program"] == "MCMCglmm" and not result["collapsed"]:

@@ -46,6 +46,11 @@ class _SeveralSamples(click.Command):
     "'between_variance[a]=va', 'beta[x]=b1' or effect=b; may be repeated. The usual names of "
     "MCMCglmm, brms and Bambi need none.",
 )
+@click.option(
+    "--exact-starts",
+    is_flag=True,
+    help="Each chain began at an exact draw of its own, as from fit --draws: test the sampler.",
+)
 @click.option("--plot", type=Path, metavar="PATH", help="Draw the comparison: .png, .pdf or .svg.")
 def audit(as_json: bool, names: list[tuple[str, str]], plot: Path | None, **options: Any) -> None:
     """Compare draws from any program with the exact posterior."""

@@ -78,23 +78,32 @@ def late_start(reference: Reference, values: Mapping[str, Array]) -> int:
     return int((np.maximum.accumulate(late, axis=1) < ordinary).sum(axis=1).max(initial=0))
 
 
-def distance_bounds(reference: Reference, values: Mapping[str, Array], slack: float = 0.0) -> Array:
-    """Lower bounds on the total variation distance at each draw, which hold all at once.
+def bounds_by_quantity(
+    reference: Reference, values: Mapping[str, Array], slack: float, level: float
+) -> dict[str, Array]:
+    """Lower bounds on each quantity's total variation distance at each draw.
 
     At one iteration the chains are independent draws from their law, so each event's count is
-    binomial, whatever the sampler is. Rounding may have moved a probability by `slack`.
+    binomial, whatever the sampler is. Any bound fails with probability at most `level`. Rounding
+    may have moved a probability by `slack`.
     """
     laws, (chains, draws) = reference.laws, next(iter(values.values())).shape
     names = [name for name in values if laws[name].quantity.kind != "effect"]
-    risk = (1 - CONFIDENCE) / 2
+    risk = level / 2
     least = lower_limit(
         np.arange(chains + 1), chains, risk / (2 * len(names) * LEVELS.size * draws)
     )
     # The Dvoretzky–Kiefer–Wolfowitz limit on the error of the reference's own quantiles.
     margin = math.sqrt(math.log(2 * len(names) / risk) / (2 * len(laws[names[0]].ordered)))
-    bounds = np.zeros(draws)
+    bounds = {}
     for name in names:
         below = (values[name][..., None] <= laws[name].cuts).sum(axis=0)
         gaps = np.maximum(least[below] - LEVELS, least[chains - below] - (1 - LEVELS))
-        bounds = np.maximum(bounds, gaps.max(axis=1) - margin - slack)
+        bounds[name] = np.maximum(0, gaps.max(axis=1) - margin - slack)
     return bounds
+
+
+def distance_bounds(reference: Reference, values: Mapping[str, Array], slack: float = 0.0) -> Array:
+    """Lower bounds on the total variation distance at each draw, which hold all at once."""
+    bounds = bounds_by_quantity(reference, values, slack, 1 - CONFIDENCE)
+    return np.max(list(bounds.values()), axis=0)

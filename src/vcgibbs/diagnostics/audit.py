@@ -1,13 +1,14 @@
 """Are these chains' draws those of the exact posterior? docs/audit.md has the method."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from vcgibbs.diagnostics.arrival import MANY_CHAINS, distance_bounds, far_out, late_start
+from vcgibbs.diagnostics.arrival import distance_bounds, far_out, late_start
 from vcgibbs.diagnostics.frequencies import NEGLIGIBLE, REJECT, Comparison, compare
-from vcgibbs.diagnostics.quantities import DENSITY, Law, quantities
+from vcgibbs.diagnostics.movement import covers_little, is_stuck
+from vcgibbs.diagnostics.quantities import DENSITY, quantities
 from vcgibbs.diagnostics.recording import rounding, shows_order
 from vcgibbs.diagnostics.reference import Reference
 from vcgibbs.model.data import Array
@@ -16,8 +17,6 @@ LARGEST_HIDDEN = 0.1  # the error in a probability that `consistent` must rule o
 FEWEST_DRAWS = 10  # in a chain; with fewer, one cannot tell whether it moves
 COARSEST = 0.05  # a parameter is not judged if its last digit covers more probability
 SUSPECT = 0.05  # the level at which a far draw is discarded, or else raises a doubt
-NARROWEST = 0.05  # a chain that covers less of the posterior's probability is stuck
-MOTIONLESS = 0.001  # a range, in posterior standard deviations
 
 Values = Mapping[str, Array]  # each quantity, indexed (chain, draw)
 
@@ -34,6 +33,10 @@ class Judgement(NamedTuple):
         hidden: An upper confidence limit on the error in the probability of any event tested.
         far: The share of the judged draws that the posterior could not have produced.
         slack: The most that rounding may have moved a probability.
+        memory: Only from exact starts: by quantity, the correlation of the first and last draws.
+        off_in_spread: From exact starts, the pairs whose second's spread depends wrongly on the
+            first.
+        off_at_first: From exact starts, whether the first draw is already shown to be wrong.
     """
 
     verdict: str
@@ -44,35 +47,13 @@ class Judgement(NamedTuple):
     hidden: float | None = None
     far: float = 0.0
     slack: float = 0.0
-
-
-def _longest_repeat(chains: Array) -> int:
-    moved = np.pad(np.diff(chains) != 0, ((0, 0), (1, 0)), constant_values=True)
-    return int(np.diff(np.flatnonzero(moved), append=moved.size).max())
-
-
-def is_stuck(law: Law, chains: Array) -> bool:
-    """Does any chain keep to a small part of a parameter's range, or stand still for long?"""
-    draws = chains.shape[1]
-    late = chains[:, draws // 2 :]
-    least, low, high, most = np.quantile(late, [0, 0.05, 0.95, 1], axis=1)
-    # A walk with these steps would have gone much further, if nothing had held it in.
-    reach = np.median(np.square(np.diff(late)), axis=1) * late.shape[1]
-    confined = (law.below(high) - law.below(low) < 0.3) & (high - low < 2 * law.spread)
-    confined &= reach > 4 * (high - low) ** 2
-    narrow = law.below(most) - law.below(least) < NARROWEST
-    if len(late) >= MANY_CHAINS and narrow.mean() <= NARROWEST:
-        # Of many right chains a few are in a tail, or where a small variance pins a coefficient.
-        narrow &= most - least < MOTIONLESS * law.spread
-    return bool((narrow | confined).any()) or _longest_repeat(chains) > max(20, draws / 10)
+    memory: Mapping[str, float] | None = None
+    off_in_spread: tuple[tuple[str, ...], ...] = ()
+    off_at_first: bool = False
 
 
 def _from(values: Values, first: int) -> Values:
     return {name: each[:, first:] for name, each in values.items()}
-
-
-def _subjects(comparison: Comparison, marks: Array) -> tuple[tuple[str, ...], ...]:
-    return tuple(dict.fromkeys(comparison.subjects[i] for i in np.flatnonzero(marks)))
 
 
 def _persists(kept: Comparison, late: Comparison) -> bool:
@@ -99,8 +80,10 @@ def _obstacle(
     judged = [name for name in values if laws[name].quantity.kind == "parameter"]
     if stuck := tuple((name,) for name in judged if is_stuck(laws[name], values[name])):
         return "stuck" if ordered else "unordered", stuck
+    if slow := tuple((name,) for name in judged if covers_little(laws[name], values[name])):
+        return "too_short" if ordered else "unordered", slow
     far = tuple((name,) for name in far_out(reference, values, SUSPECT))
-    if off := _subjects(kept, kept.doubted) + far:
+    if off := kept.among(kept.doubted) + far:
         return "unexplained" if ordered else "unordered", off
     return "too_short" if kept.hidden > LARGEST_HIDDEN else None, ()
 
@@ -112,9 +95,9 @@ def _judge(reference: Reference, values: Values, slack: float, ordered: bool) ->
     late = compare(reference, _from(values, half), slack, ordered)
     far = far_out(reference, _from(values, half), REJECT)
     if far or late.rejected.any():
-        off = _subjects(late, late.rejected)
+        off = late.among(late.rejected)
         if not any(len(x) == 2 or reference.laws[x[0]].quantity.kind == "parameter" for x in off):
-            off = _subjects(late, late.doubted)  # these say which parameters are behind it
+            off = late.among(late.doubted)  # these say which parameters are behind it
         share = float(np.any(list(far.values()), axis=0).mean()) if far else 0.0
         return Judgement(
             "inconsistent", half, values, tuple(dict.fromkeys([*off, *zip(far)])), far=share
@@ -134,9 +117,50 @@ def _judge(reference: Reference, values: Values, slack: float, ordered: bool) ->
             return Judgement("consistent", first, values, hidden=kept.hidden)
         if _persists(kept, late):
             if kept.rejected.any():
-                return Judgement("inconsistent", first, values, _subjects(kept, kept.rejected))
+                return Judgement("inconsistent", first, values, kept.among(kept.rejected))
             break
     return Judgement("inconclusive", first, values, off, obstacle, kept.hidden)
+
+
+def judge_recorded(
+    reference: Reference,
+    draws: Array,
+    effects: Mapping[str, Array],
+    judge: Callable[[Values, float], Judgement],
+) -> Judgement:
+    """Apply `judge` to what was saved with enough digits, and to the slack that rounding needs.
+
+    Draws that lack a parameter, or its digits, can be wrong but not consistent.
+    """
+    posterior, laws, draws = reference.posterior, reference.laws, draws.copy()
+    slack, coarse = 0.0, []
+    for i, each in enumerate(posterior.parameters):
+        if not np.isnan(draws[0, 0, i]):
+            draws[..., i], covered = rounding(laws[each.name], draws[..., i])
+            if covered > COARSEST:
+                draws[..., i] = np.nan
+                coarse.append((each.name,))
+            else:
+                slack = max(slack, covered)
+    found = quantities(posterior, draws, {} if coarse else effects, reference.levels)
+    # A group's mean can be known to more digits than μ is. Then its effects are not judged.
+    for name in [name for name, each in found.items() if each.kind == "effect"][:1]:
+        _, covered = rounding(laws[name], found[name].values)
+        if covered > max(slack, NEGLIGIBLE):
+            found = quantities(posterior, draws, {}, {})
+        else:
+            slack = max(slack, covered)
+    values = {name: each.values for name, each in found.items()}
+    judged = [each.name for each in posterior.parameters if each.name in values]
+    if not judged:
+        obstacle = "rounded" if coarse else "incomplete"
+        return Judgement("inconclusive", 0, {}, tuple(coarse), obstacle, 1.0)
+    judgement = judge(values, slack)._replace(slack=slack)
+    if coarse and judgement.verdict != "inconsistent":
+        return judgement._replace(verdict="inconclusive", off=tuple(coarse), obstacle="rounded")
+    if len(judged) < len(posterior.parameters) and judgement.verdict == "consistent":
+        return judgement._replace(verdict="inconclusive", obstacle="incomplete")
+    return judgement
 
 
 def judge_draws(
@@ -153,30 +177,11 @@ def judge_draws(
         effects: By factor, indexed (chain, draw, level).
         ordered: False if the rows of a single chain may have been shuffled.
     """
-    posterior, laws, draws = reference.posterior, reference.laws, draws.copy()
-    slack, coarse = 0.0, []
-    for i, each in enumerate(posterior.parameters):
-        if not np.isnan(draws[0, 0, i]):
-            draws[..., i], covered = rounding(laws[each.name], draws[..., i])
-            if covered > COARSEST:
-                draws[..., i] = np.nan
-                coarse.append((each.name,))
-            else:
-                slack = max(slack, covered)
-    found = quantities(posterior, draws, {} if coarse else effects or {}, reference.levels)
-    # A group's mean can be known to more digits than μ is. Then its effects are not judged.
-    for name in [name for name, each in found.items() if each.kind == "effect"][:1]:
-        if rounding(laws[name], found[name].values)[1] > max(slack, NEGLIGIBLE):
-            found = quantities(posterior, draws, {}, {})
-    values = {name: each.values for name, each in found.items()}
-    judged = [each.name for each in posterior.parameters if each.name in values]
-    if not judged:
-        obstacle = "rounded" if coarse else "incomplete"
-        return Judgement("inconclusive", 0, {}, tuple(coarse), obstacle, 1.0)
-    ordered = ordered or any(shows_order(laws[name], values[name][0]) for name in judged)
-    judgement = _judge(reference, values, slack, ordered)._replace(slack=slack)
-    if coarse and judgement.verdict != "inconsistent":
-        return judgement._replace(verdict="inconclusive", off=tuple(coarse), obstacle="rounded")
-    if len(judged) < len(posterior.parameters) and judgement.verdict == "consistent":
-        return judgement._replace(verdict="inconclusive", obstacle="incomplete")
-    return judgement
+
+    def judge(values: Values, slack: float) -> Judgement:
+        laws = reference.laws
+        parameters = [name for name in values if laws[name].quantity.kind == "parameter"]
+        in_order = ordered or any(shows_order(laws[x], values[x][0]) for x in parameters)
+        return _judge(reference, values, slack, in_order)
+
+    return judge_recorded(reference, draws, effects or {}, judge)

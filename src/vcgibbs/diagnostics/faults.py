@@ -1,5 +1,6 @@
 """Describe draws that are wrong: what is off, by how much, and what it looks like."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,15 @@ class Finding(NamedTuple):
 
 
 class Dependence(NamedTuple):
-    """How often two parameters lie on the same side of their exact medians."""
+    """How often two quantities lie on the same side of their exact medians.
+
+    If it is `of_spread`, the second counts as high when it is outside its quartiles.
+    """
 
     parameters: tuple[str, ...]
     frequency: float
     probability: float
+    of_spread: bool = False
 
 
 def kolmogorov(below: Array) -> float:
@@ -59,17 +64,23 @@ def findings(reference: Reference, judgement: Judgement) -> dict[str, Finding]:
     return {name: each for name, each in found.items() if name not in dropped}
 
 
+def _agreement(first: Law, second: Law, values: Sequence[Array], of_spread: bool) -> float:
+    high = np.abs(second.below(values[1]) - 0.5) > 0.25 if of_spread else values[1] > second.centre
+    return float(np.mean((values[0] > first.centre) == high))
+
+
 def dependences(reference: Reference, judgement: Judgement) -> list[Dependence]:
     """For the pairs that are off, the worst first."""
+    pairs = [(each, False) for each in judgement.off if len(each) == 2]
     found = []
-    for pair in (each for each in judgement.off if len(each) == 2):
-        laws = [reference.laws[name] for name in pair]
+    for pair, of_spread in [*pairs, *((each, True) for each in judgement.off_in_spread)]:
+        first, second = (reference.laws[name] for name in pair)
         draws = [judgement.values[name][:, judgement.first :] for name in pair]
-        shares = [
-            float(np.mean((first > laws[0].centre) == (second > laws[1].centre)))
-            for first, second in (draws, [law.quantity.values for law in laws])
-        ]
-        found.append(Dependence(pair, *shares))
+        frequency, probability = (
+            _agreement(first, second, values, of_spread)
+            for values in (draws, [first.quantity.values, second.quantity.values])
+        )
+        found.append(Dependence(pair, frequency, probability, of_spread))
     return sorted(found, key=lambda each: -abs(each.frequency - each.probability))
 
 

@@ -44,6 +44,10 @@ class Comparison(NamedTuple):
     doubted: Array  # beyond the chains' own error bars, or in one chain beyond the walk
     hidden: float  # an upper confidence limit on the largest error in the chains' law
 
+    def among(self, marks: Array) -> tuple[tuple[str, ...], ...]:
+        """The subjects of the marked events, each once."""
+        return tuple(dict.fromkeys(self.subjects[i] for i in np.flatnonzero(marks)))
+
 
 def _same_side(sides: Array) -> Array:
     """From signs by (…, parameter, draw), how often each pair of parameters agrees."""
@@ -132,11 +136,16 @@ def _beyond_own_error(
 
 
 def compare(
-    reference: Reference, values: Mapping[str, Array], slack: float = 0.0, ordered: bool = True
+    reference: Reference,
+    values: Mapping[str, Array],
+    slack: float = 0.0,
+    ordered: bool = True,
+    singly: bool = True,
 ) -> Comparison:
     """Of quantities indexed (chain, draw), which rounding may move by `slack` in probability.
 
     If the draws may not be `ordered`, their steps and batches mean nothing, and reject nothing.
+    Unless they are also judged `singly`, only all the chains together can raise a doubt.
     """
     events, (chains, draws) = _events(reference, values), next(iter(values.values())).shape
     exact = len(next(iter(reference.laws.values())).ordered)
@@ -162,7 +171,8 @@ def compare(
 
     freedom, noise = max(1, events.frequencies[0].size - 1), np.sqrt(1 / own + 1 / exact)
     doubted = (gap > -stdtrit(freedom, DOUBT / len(p) / 2) * noise) & (np.abs(errors) > NEGLIGIBLE)
-    doubted |= rejected | (gaps > limit * np.sqrt(1 / events.worth + UNSEEN**2)).any(axis=1)
+    if singly:
+        doubted |= rejected | (gaps > limit * np.sqrt(1 / events.worth + UNSEEN**2)).any(axis=1)
     # Only the limit of the event that is truly worst has to hold, so none is widened for the rest.
     reach = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(p * (1 - p)) * noise
     hidden = min(1.0, float((np.abs(errors) + reach).max()) + slack)

@@ -131,15 +131,23 @@ def centre_and_spread(values: Array, axis: int | None = None) -> tuple[Any, Any]
     return centre, (high - low) / 2
 
 
+def exact_quantities(
+    posterior: ExactPosterior, count: int, rng: Generator, levels: Mapping[str, Sequence[str]]
+) -> dict[str, Quantity]:
+    """At this many exact draws, with the effects of the factors in `levels`."""
+    draws = posterior.draw(count, rng)
+    drawn = posterior.draw_effects(draws, rng) if levels else {}
+    return quantities(posterior, draws, {x: drawn[x] for x in levels}, levels)
+
+
 def exact_laws(
     posterior: ExactPosterior, rng: Generator, levels: Mapping[str, Sequence[str]]
 ) -> dict[str, Law]:
     """Of every quantity, with the effects of the factors in `levels`."""
     count = MOST_EFFECTS // max(1, sum(map(len, levels.values())))
-    draws = posterior.draw(int(np.clip(count, FEWEST_DRAWS, EXACT_DRAWS)), rng)
-    drawn = posterior.draw_effects(draws, rng) if levels else {}
+    count = int(np.clip(count, FEWEST_DRAWS, EXACT_DRAWS))
     laws = {}
-    for name, each in quantities(posterior, draws, {x: drawn[x] for x in levels}, levels).items():
+    for name, each in exact_quantities(posterior, count, rng, levels).items():
         ordered = np.sort(each.values)
         cuts = ordered[np.round(LEVELS * len(ordered)).astype(int) - 1]
         laws[name] = Law(each, ordered, cuts, *centre_and_spread(ordered))

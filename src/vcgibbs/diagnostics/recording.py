@@ -45,8 +45,7 @@ def _last_place(chains: Array, at: Array) -> Array:
 def rounding(law: Law, chains: Array) -> tuple[Array, float]:
     """Each draw moved towards the centre by its rounding error, and the most probability that the
     last digit covers. A variance may have been written as a standard deviation or a precision."""
-    exact = law.ordered[:: len(law.ordered) // 200]
-    exact = np.exp(exact) if law.quantity.is_log else exact
+    exact = np.exp(law.ordered) if law.quantity.is_log else law.ordered
     moved, covered = chains, 0.0
     for power in (1, 0.5, -1) if law.quantity.is_log else (1,):
         written, points = chains**power, np.sort(exact**power)
