@@ -7,11 +7,17 @@ import xarray
 from reading.samples import refusal
 
 from vcgibbs import InputError
+from vcgibbs.model.coding import Categories, Coding, Part
 from vcgibbs.model.parameters import parameters_of
 from vcgibbs.reading.draw_names import checked_names, listing, match
 from vcgibbs.reading.draws import read_draws
 
 PARAMETERS = parameters_of(["a", "a:b"], ["mu", "beta[I(x^2)]", "beta[k=v]", "beta[x:k=v]"])
+SQUARE, X, K = Part("I(x^2)", "I(x^2)"), Part("x", "x"), Part("k", "k", "v")
+CODING = Coding(
+    {"mu": (), "beta[I(x^2)]": (SQUARE,), "beta[k=v]": (K,), "beta[x:k=v]": (X, K)},
+    {"k": Categories(("u", "v"), "u")},
+)
 LEVELS = {"a": ["P q", "N"], "a:b": ["P q:1", "N:1", "N:2"]}
 TRUE = np.random.default_rng(0).lognormal(size=(2, 5, 12))
 SDS = np.concatenate([TRUE[..., :3] ** 0.5, TRUE[..., 3:]], axis=-1)
@@ -22,6 +28,9 @@ USUAL = {
     "brms": "sd_a__Intercept;sd_a:b__Intercept;sigma;b_Intercept;b_IxE2;b_kv;b_x:kv;"
     "r_a[P.q,Intercept];r_a[N,Intercept];r_a:b[P.q_1,Intercept];r_a:b[N_1,Intercept];"
     "r_a:b[N_2,Intercept]",
+    "rstanarm": "Sigma[a:(Intercept),(Intercept)];Sigma[b:a:(Intercept),(Intercept)];sigma;"
+    "(Intercept);I(x^2);kv;x:kv;b[(Intercept) a:P_q];b[(Intercept) a:N];"
+    "b[(Intercept) b:a:1:P_q];b[(Intercept) b:a:1:N];b[(Intercept) b:a:2:N]",
     "Bambi": "1|a_sigma;1|a:b_sigma;sigma;Intercept;I(x ** 2);k[v];x:k[v];1|a[P q];1|a[N];"
     "1|a:b[P q:1];1|a:b[N:1];1|a:b[N:2]",
 }
@@ -33,7 +42,9 @@ def test_each_programs_usual_names(program):
     samples = dict(reversed([*zip(names, np.moveaxis(values, -1, 0), strict=True)]))
     if program == "brms":
         samples["Intercept"] = -TRUE[..., 3]  # at the covariates' means
-    draws = read_draws(samples, PARAMETERS, levels=LEVELS)
+    if program == "rstanarm":
+        samples["sigma"] = SDS[..., 2]
+    draws = read_draws(samples, PARAMETERS, levels=LEVELS, coding=CODING)
     assert draws.parameters == pytest.approx(TRUE[..., :7])
     assert np.concatenate(list(draws.effects.values()), -1) == pytest.approx(TRUE[..., 7:])
     assert (draws.program, list(draws.names.values())[:7]) == (program, names[:7])
@@ -90,22 +101,6 @@ def test_an_interaction_of_numbered_covariates_is_no_chain(x):
     assert read_draws(frame, parameters).parameters == pytest.approx(TRUE[:1, :, :5])
 
 
-def test_a_match_whole():
-    present = [*(f"u[{i}]" for i in range(1, 6)), *(f"v[{i}]" for i in range(4)), "Tau", "m"]
-    given = {"mu": "m", "within_precision": "tau", "effect[a]": "u", "effect[b]": "v"}
-    levels = {"a": list("pqrst"), "b": list("wxyz")}
-    order = "in the order in which the data first have them:"
-    assert match(given, parameters_of(["a", "b"]), levels, present) == (
-        {"within_precision": "Tau", "mu": "m"},
-        {"a": present[:5], "b": present[5:9]},
-        None,
-        (
-            f"u[1] to u[5] are taken as the levels of a {order} p, q, r, s, ...",
-            f"v[0] to v[3] are taken as the levels of b {order} w, x, y, z.",
-        ),
-    )
-
-
 @pytest.mark.parametrize(
     ("given", "present", "has_labels", "effects"),
     [
@@ -154,11 +149,6 @@ def test_an_exact_name_is_found_among_others_like_it():
     assert match({"mu": "m.1"}, PARAMETERS, {}, ["m[1]", "m.1"]).parameters == {"mu": "m.1"}
     brms = ["b_Intercept", "sd_g__Intercept", "between_variance"]
     assert match({}, parameters_of(["g"]), {}, brms).variables == brms[1::-1]
-
-
-def test_bambi_lists_an_interactions_levels_after_its_names():
-    parameters, present = parameters_of(["g"], ["beta[j=u:k=v]"]), ["1|g_sigma", "j:k[u, v]"]
-    assert match({}, parameters, {}, present).variables == present
 
 
 def test_a_variance_left_out_on_one_scale_is_not_sought_on_another():

@@ -71,7 +71,8 @@ class Audit(NamedTuple):
             "chains": draws.parameters.shape[0],
             "copies": draws.copies,
             "length": draws.parameters.shape[1],
-            "missing": names[absent].tolist(),
+            "missing": [x for x in names[absent].tolist() if x not in draws.recoded],
+            "recoded": list(draws.recoded),
             "rounded": [x for x in names[~absent].tolist() if x not in judgement.values],
             "verdict": self.verdict,
             "cause": self.cause,
@@ -110,7 +111,7 @@ def _read(problem: Problem, samples: Any, names: Any, decimal: str | None) -> Dr
     """With the effects as the posterior has them."""
     posterior, levels = problem.posterior, problem.levels
     if not are_group_means(posterior):
-        return read_draws(samples, posterior.parameters, names, levels, decimal)
+        return read_draws(samples, posterior.parameters, names, levels, decimal, problem.coding)
     # Other programs name the one factor by its column.
     ((factor, labels),) = levels.items()
     column = ":".join(problem.columns.group) or factor
@@ -156,7 +157,8 @@ def audit(
             or xarray object, a DataFrame, or a dictionary of arrays indexed (chain, draw).
         names: Which variable is which, such as {"between_sd": "sigma.b"}. The keys are the
             parameters' names, a variance's with _variance, _sd or _precision, and `effect`. Our
-            names and those of MCMCglmm, brms and Bambi are found without; "" leaves one out.
+            names and those of MCMCglmm, brms, rstanarm and Bambi are found without; "" leaves one
+            out.
         exact_starts: Whether each chain began at an exact draw of its own. Then every draw is
             judged, at an exact level, and a fault is put down to the sampler's kernel.
         seed: Of the exact draws that stand for the posterior.

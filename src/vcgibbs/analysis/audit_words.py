@@ -20,8 +20,9 @@ CAUSES = {
     "impossible_draws": "The other draws fit much better, so look for a numerical fault in the "
     "sampler, a restart, or a damaged file.",
     "other_model": "This looks like another model or prior, since the chains have settled, but on "
-    "another law. Check the data, the model, the prior, which variable is which, and whether each "
-    "is a variance, a standard deviation or a precision. A biased sampler would look the same.",
+    "another law. Check the data, the model, how its categories are coded, the prior, which "
+    "variable is which, and whether each is a variance, a standard deviation or a precision. A "
+    "biased sampler would look the same.",
     "stuck": "A chain is stuck: it keeps to a small part of the posterior, or repeats one value "
     "for a long stretch.",
     "unexplained": "The draws differ from the posterior by more than their own error bars allow, "
@@ -40,6 +41,11 @@ IMPROPER = (
     "Draws do that when their prior gives no posterior at all, or all but none. MCMCglmm's default "
     "prior, 1/variance, gives none: it puts infinite mass near 0, so the chain has nothing to "
     "converge to, however long it runs. Give the program a proper prior, and audit with that."
+)
+RSTANARM = (
+    "The prior that rstanarm uses cannot be stated here: under decov(), a factor's standard "
+    "deviation is a multiple of the residual one, and our priors are independent. So its right "
+    "draws may differ from this posterior, most of all in the variance of a factor with few levels."
 )
 
 
@@ -216,9 +222,10 @@ def _why_inconclusive(result: Result) -> list[str]:
 def conclusion(result: Result) -> list[str]:
     """Paragraphs, of which the first opens with the verdict."""
     verdict, cause = result["verdict"], result["cause"]
+    of_prior = [RSTANARM] if result["program"] == "rstanarm" else []
     if verdict == "consistent":
         passed = _kernel_passes(result) if result["exact_starts"] else _agreement(result)
-        return [f"Verdict: consistent. {passed}", *_distance(result)]
+        return [f"Verdict: consistent. {passed}", *of_prior, *_distance(result)]
     reasons = _faults(result) if verdict == "inconsistent" else _why_inconclusive(result)
     found = [" ".join([f"Verdict: {verdict}.", *reasons])]
     if result["collapsed"]:
@@ -237,12 +244,17 @@ def conclusion(result: Result) -> list[str]:
             f"Not checked, as no variable was named: {_the(result, result['missing'])}. Name each "
             "with --name; if the program's model has no such parameter, it is another model."
         ]
-    if result["default_parts"] and cause in ("other_model", "region_not_visited", "wrong_kernel"):
+    if result["recoded"]:
+        found += [
+            f"Not checked, as the draws have another coding: {_the(result, result['recoded'])}."
+        ]
+    may_be_prior = cause in ("other_model", "region_not_visited", "wrong_kernel")
+    if result["default_parts"] and may_be_prior and not of_prior:
         options = listed(f"--{part}" for part in result["default_parts"])
         found += [f"Is the prior above your program's? Give that with {options}."]
         if result["program"] == "MCMCglmm" and not result["collapsed"]:
             found[-1] += " MCMCglmm's own default, 1/variance, has no posterior to compare with."
-    return found + _distance(result)
+    return found + of_prior + _distance(result)
 
 
 def _table(result: Result) -> list[str]:

@@ -9,10 +9,10 @@ from vcgibbs.analysis.conflicts import DATA_LEVEL, allows, conflicts
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.defaults import between_scale, default_laws, default_prior
 from vcgibbs.formulas.design import as_design, as_groups, make_design, read_table
-from vcgibbs.formulas.fixed import Coding
 from vcgibbs.formulas.parse import parse
 from vcgibbs.formulas.priors import PARTS, as_words, given_laws, part_of
 from vcgibbs.formulas.spans import basis, residual
+from vcgibbs.model.coding import Coding
 from vcgibbs.model.data import Columns, Data, Groups, pool
 from vcgibbs.model.design import CoefficientLaw, Design, Laws, is_nested
 from vcgibbs.model.interface import ExactPosterior, Summary

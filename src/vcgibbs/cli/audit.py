@@ -44,7 +44,7 @@ class _SeveralSamples(click.Command):
     metavar="PARAMETER=VARIABLE",
     help="Which variable is which parameter, such as between_sd=sigma.b, within_precision=tau, "
     "'between_variance[a]=va', 'beta[x]=b1' or effect=b; may be repeated. The usual names of "
-    "MCMCglmm, brms and Bambi need none.",
+    "MCMCglmm, brms, rstanarm and Bambi need none.",
 )
 @click.option(
     "--exact-starts",

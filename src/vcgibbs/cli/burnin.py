@@ -1,6 +1,8 @@
 """`vcgibbs burnin`: its options."""
 
+import os
 import shlex
+import string
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,18 @@ from vcgibbs.cli.prior_options import model_options
 from vcgibbs.cli.start_options import initial_options, initial_values
 from vcgibbs.cli.text import say_compiling, show
 from vcgibbs.store import IMAGES, save
+
+PLAIN = string.ascii_letters + string.digits + " =[]()|~+./:_"  # to printf, and inside quotes
+
+
+def _quoted(word: str) -> str:
+    """For any POSIX shell. No control character survives a terminal, so printf makes those."""
+    if word.isprintable():
+        return shlex.quote(word)
+    body = word.rstrip("\n")  # the shell drops these from what a command prints
+    spelled = "".join(chr(x) if chr(x) in PLAIN else f"\\{x:03o}" for x in os.fsencode(body))
+    ending = shlex.quote(word[len(body) :]) if body != word else ""
+    return f"\"$(printf '{spelled}')\"{ending}"
 
 
 def _audit_command(context: click.Context, samples: Path, names: dict[str, str]) -> str:
@@ -34,7 +48,7 @@ def _audit_command(context: click.Context, samples: Path, names: dict[str, str])
                 words += [option.opts[0], text]
     for name, node in names.items():
         words += [] if name == node else ["--name", f"{name}={node}"]
-    return shlex.join([*words, "--samples", str(samples.absolute())])
+    return " ".join(map(_quoted, [*words, "--samples", str(samples.absolute())]))
 
 
 @click.command()
@@ -105,7 +119,7 @@ def burnin(
     described = result.as_dict()
     if run:
         described["jags_run"] = {
-            "run": f"(cd {shlex.quote(str(run.folder.absolute()))} && jags run.jags)",
+            "run": f"(cd {_quoted(str(run.folder.absolute()))} && jags run.jags)",
             "audit": _audit_command(click.get_current_context(), run.samples, run.names),
             "too_fine": run.too_fine,
         }

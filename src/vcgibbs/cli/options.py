@@ -19,7 +19,7 @@ def named(kind: Callable[[str], Any], usage: str) -> Callable[[str], tuple[str, 
     """The type of an option PARAMETER=VALUE. A name such as beta[k=v] has an = of its own."""
 
     def pair(text: str) -> tuple[str, Any]:
-        if not (found := re.fullmatch(r"([^=[]*(?:\[.*?\]\s*)?)=(.*)", text)):
+        if not (found := re.fullmatch(r"([^=[]*(?:\[.*\]\s*)?)=(.*)", text, re.DOTALL)):
             raise ValueError(f"write a parameter and {usage}")
         return found[1].strip(), kind(found[2].strip())
 

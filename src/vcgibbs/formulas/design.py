@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.fixed import Coding, fixed_effects, refuse_rows, values_of
+from vcgibbs.formulas.fixed import fixed_effects, refuse_rows, values_of
 from vcgibbs.formulas.parse import Formula, Variable
 from vcgibbs.formulas.spans import basis, freedom
+from vcgibbs.model.coding import Coding
 from vcgibbs.model.data import Array, Groups
 from vcgibbs.model.design import Design, Factor, is_nested
 from vcgibbs.model.parameters import INTERCEPT

@@ -1,17 +1,16 @@
 """The matrix X of the fixed terms, with categories coded as R codes them by default."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.parse import Formula, Term, Variable
-from vcgibbs.model.coding import Categories, Part
+from vcgibbs.model.coding import Categories, Coding, Part
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.problem import MAX_COEFFICIENTS
 from vcgibbs.model.parameters import INTERCEPT, coefficient_name
@@ -21,18 +20,6 @@ from vcgibbs.wording import listed
 
 MAX_ENTRIES = 10**8
 COLLINEAR = 1e-9  # the least share of a column's length that the columns before it must leave
-
-
-class Coding(NamedTuple):
-    """What the columns of X stand for.
-
-    Attributes:
-        columns: By coefficient, in X's order. The intercept has no parts.
-        categories: By categorical variable.
-    """
-
-    columns: Mapping[str, tuple[Part, ...]]
-    categories: Mapping[str, Categories]
 
 
 def refuse_rows(bad: Array, table: TypedColumns, values: Array, rule: str) -> None:

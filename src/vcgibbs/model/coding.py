@@ -1,5 +1,6 @@
 """What each coefficient stands for, so that it can be explained, and known under other names."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -36,3 +37,15 @@ class Categories(NamedTuple):
     reference: str | None
     file_contrasts: str | None = None
     has_lost_order: bool = False
+
+
+class Coding(NamedTuple):
+    """What the columns of X stand for.
+
+    Attributes:
+        columns: By coefficient, in X's order. The intercept has no parts.
+        categories: By categorical variable.
+    """
+
+    columns: Mapping[str, tuple[Part, ...]]
+    categories: Mapping[str, Categories]

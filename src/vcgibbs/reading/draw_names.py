@@ -6,37 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.parameters import INTERCEPT, Parameter
+from vcgibbs.model.coding import Coding, Part
+from vcgibbs.model.parameters import Parameter
+from vcgibbs.reading import draw_codings as codings
+from vcgibbs.reading.draw_programs import PROGRAMS, Naming, effect_names, program_of, usual_names
 
 POWERS = {"variance": 1, "sd": 2, "precision": -1}  # that make a variance of each
 LISTED = 30  # variables, in an error
-
-
-class Naming(NamedTuple):
-    """A program's usual names. In a template, {0} is a factor or a term, and {1} a level.
-
-    Attributes:
-        sign: A pattern that one of the variables matches if they are this program's.
-        scale: Whether it records variances or standard deviations.
-    """
-
-    sign: str
-    scale: str
-    between: str
-    within: str
-    intercept: str
-    coefficient: str
-    effect: str
-
-
-PROGRAMS = {
-    "brms": Naming(
-        r"b_Intercept|sd_.+__Intercept", "sd", "sd_{0}__Intercept", "sigma",
-        "b_Intercept", "b_{0}", "r_{0}[{1},Intercept]",
-    ),
-    "Bambi": Naming(r"1\|.+_sigma", "sd", "1|{0}_sigma", "sigma", "Intercept", "{0}", "1|{0}[{1}]"),
-    "MCMCglmm": Naming(r"units", "variance", "{0}", "units", "(Intercept)", "{0}", "{0}.{1}"),
-}  # fmt: skip
 
 
 class Role(NamedTuple):
@@ -44,6 +20,14 @@ class Role(NamedTuple):
 
     parameter: str
     scale: str = ""
+
+
+class Candidate(NamedTuple):
+    """A name under which a role is sought, and whether its letters and digits alone may match."""
+
+    role: str
+    name: str
+    letters_only: bool
 
 
 class Match(NamedTuple):
@@ -54,12 +38,14 @@ class Match(NamedTuple):
         effects: By factor, a variable for each level.
         program: Whose usual names these are, if anyone's.
         notes: What was assumed, in sentences.
+        recoded: The coefficients that are left out, since the draws have another coding.
     """
 
     parameters: dict[str, str]
     effects: dict[str, list[str]]
     program: str | None
     notes: tuple[str, ...]
+    recoded: tuple[str, ...] = ()
 
     @property
     def variables(self) -> list[str]:
@@ -96,26 +82,6 @@ def _finder(present: Iterable[str], letters_only: bool = False) -> Callable[[str
     return lambda name: name if name in exact else loose.get(key(name))
 
 
-def _spellings(term: str) -> list[str]:
-    """A column of the design, such as `x:Machine=B`, as R, brms and Bambi write it."""
-    parts = [part.partition("=") for part in term.split(":")]
-    levels = ", ".join(level for _, _, level in parts if level)
-    bambi = ":".join(name for name, _, _ in parts) + (f"[{levels}]" if levels else "")
-    as_r = term.replace("=", "")
-    brms = as_r.translate(str.maketrans({"^": "E", "-": "M", "+": "P", "/": "D"}))
-    return [as_r, brms, bambi.replace("factor(", "C(")]
-
-
-def _usual_names(each: Parameter, naming: Naming) -> list[str]:
-    if each.kind == "between":
-        return [naming.between.format(each.term)]
-    if each.kind == "within":
-        return [naming.within]
-    if each.name == INTERCEPT:
-        return [naming.intercept]
-    return [naming.coefficient.format(term) for term in _spellings(each.term)]
-
-
 def listing(present: Sequence[str]) -> str:
     """The variables for a message, with elements of vectors and samplers' statistics last."""
     ranked = sorted(present, key=lambda name: "[" in name or name.endswith("__"))
@@ -146,15 +112,11 @@ def checked_names(
     return names
 
 
-def _parameters(
-    given: Mapping[str, str],
-    parameters: Sequence[Parameter],
-    present: Sequence[str],
-    naming: Naming | None,
+def _named(
+    given: Mapping[str, str], roles: Iterable[str], present: Sequence[str]
 ) -> dict[str, str]:
-    """The user's names come first, then the program's, then ours. A name of "" leaves one out."""
-    roles, find = roles_of(parameters), _finder(present)
-    find_usual = _finder(present, letters_only=True)
+    """By role, the variables that the user names."""
+    find = _finder(present)
     matched: dict[str, str] = {}
     for role in filter(given.get, roles):
         if (variable := find(given[role])) is None:
@@ -164,19 +126,74 @@ def _parameters(
         if variable in matched.values():
             raise InputError(f"the variable {variable!r} is named for two parameters")
         matched[role] = variable
-    for each in parameters:
-        own = [role for role in roles if roles[role].parameter == each.name]
-        if any(role in given for role in own):
-            continue
-        candidates = [(role, find(role)) for role in own]
-        if naming:
-            usual = next(role for role in own if roles[role].scale in ("", naming.scale))
-            candidates[:0] = [(usual, find_usual(x)) for x in _usual_names(each, naming)]
-        for role, variable in candidates:
-            if variable and variable not in matched.values():
-                matched[role] = variable
-                break
-    return {role: matched[role] for role in roles if role in matched}
+    return matched
+
+
+def _candidates(each: Parameter, naming: Naming | None, coding: Coding) -> list[Candidate]:
+    """The program's names for a parameter, and then ours."""
+    by_scale = {role.scale: name for name, role in roles_of([each]).items()}
+    parts = coding.columns.get(each.name, (Part(each.term, each.term),))
+    usual = usual_names(each, parts, naming) if naming else []
+    return [
+        *(Candidate(by_scale[scale], name, True) for name, scale in usual),
+        *(Candidate(role, role, False) for role in by_scale.values()),
+    ]
+
+
+def _claim(
+    seekers: Sequence[Sequence[Candidate]], present: Sequence[str], taken: Iterable[str]
+) -> list[tuple[str, str] | None]:
+    """For each list of candidates, the role and the variable that it finds, if any.
+
+    Exact names are served first, lest `dose-1` take the variable `dose1` for want of its own.
+    """
+    free, loosely = set(present) - set(taken), {x: _finder(present, x) for x in (False, True)}
+    claims: list[tuple[str, str] | None] = [None] * len(seekers)
+    for exact in True, False:
+        for i, candidates in enumerate(seekers):
+            for role, name, letters_only in () if claims[i] else candidates:
+                variable = name if exact else loosely[letters_only](name)
+                if variable in free:
+                    claims[i] = role, variable
+                    free.remove(variable)
+                    break
+    return claims
+
+
+def _match_parameters(
+    given: Mapping[str, str],
+    parameters: Sequence[Parameter],
+    present: Sequence[str],
+    coding: Coding,
+    so_far: Match,
+) -> Match:
+    """The user's names come first, then the program's, then ours. A name of "" leaves one out."""
+    roles, naming = roles_of(parameters), PROGRAMS.get(so_far.program or "")
+    named = _named(given, roles, present)
+    spoken_for = {roles[role].parameter for role in roles if role in given}
+    sought = [each for each in parameters if each.name not in spoken_for]
+    seekers = [_candidates(each, naming, coding) for each in sought]
+    # Columns that we lack compete for the variables too: to find one is to find another coding.
+    for variable, names in codings.reference_names(coding, naming):
+        seekers.append([Candidate(variable, name, True) for name in names])
+    claims = _claim(seekers, present, named.values())
+    found, others = (dict(filter(None, x)) for x in (claims[: len(sought)], claims[len(sought) :]))
+    if naming:
+        lacking = [each.name for each, claim in zip(sought, claims, strict=False) if not claim]
+        used = {*named.values(), *found.values(), *so_far.variables}
+        spare = [name for name in present if name not in used]
+        others = codings.contrast_names(coding, naming, lacking, spare) | others
+    signs = {variable: f"they have {name!r}" for variable, name in others.items()}
+    if naming and so_far.program != "Bambi":
+        signs |= dict.fromkeys(codings.numbered_contrasts(coding), "R takes the file's contrasts")
+    recoded = tuple(x for x in codings.changed_by(signs, coding) if x not in spoken_for)
+    notes = [codings.advice(x, sign, coding, naming) for x, sign in signs.items() if recoded]
+    matched = named | found
+    return so_far._replace(
+        parameters={x: matched[x] for x in roles if x in matched and x not in recoded},
+        notes=(*so_far.notes, *notes),
+        recoded=recoded,
+    )
 
 
 def _elements(find: Callable[[str], str | None], names: Iterable[str]) -> list[str] | None:
@@ -202,23 +219,23 @@ def match(
     levels: Mapping[str, Sequence[str]],
     present: Sequence[str],
     has_labels: bool = True,
+    coding: Coding | None = None,
 ) -> Match:
     """Match the variables `present`. `given` is from `checked_names`.
 
     JAGS and Stan know no labels, so `has_labels` is False and their b[3] is the third level.
     """
-    signs = (x for x in PROGRAMS if any(re.fullmatch(PROGRAMS[x].sign, name) for name in present))
-    program = next(signs, None)
+    program = program_of(present)
     naming, find = PROGRAMS.get(program or ""), _finder(present)
     effects, notes = {}, []
     for factor, labels in levels.items():
         stem = given.get(effect_role(factor, list(levels)))
         if stem is None:
-            templates = [naming.effect] if naming else []
+            options = list(effect_names(factor, labels, naming)) if naming else []
             if has_labels:
-                templates.append("effect[{1}]" if len(levels) == 1 else "effect[{0}={1}]")
-            options = (_elements(find, (x.format(factor, y) for y in labels)) for x in templates)
-            found = next(filter(None, options), None)
+                prefix = "" if len(levels) == 1 else f"{factor}="
+                options.append([f"effect[{prefix}{label}]" for label in labels])
+            found = next(filter(None, (_elements(find, names) for names in options)), None)
         elif stem:
             found = _elements(find, (f"{stem}[{x}]" for x in labels)) if has_labels else None
             if not found and (found := _by_position(find, stem, len(labels))):
@@ -234,4 +251,5 @@ def match(
                 )
         if stem != "" and found:
             effects[factor] = found
-    return Match(_parameters(given, parameters, present, naming), effects, program, tuple(notes))
+    so_far = Match({}, effects, program, tuple(notes))
+    return _match_parameters(given, parameters, present, coding or Coding({}, {}), so_far)

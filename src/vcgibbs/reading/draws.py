@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.coding import Coding
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import Parameter
 from vcgibbs.reading import draw_formats as formats
@@ -41,8 +42,9 @@ class Draws(NamedTuple):
         effects: By factor, those recorded for every level, indexed (chain, draw, level).
         ordered: False if nothing numbers the chains or the draws, so that the rows may have been
             shuffled, or several chains interleaved.
-        program: MCMCglmm, brms or Bambi, if the names are that program's.
+        program: MCMCglmm, brms, rstanarm or Bambi, if the names are that program's.
         notes: What was assumed in matching, in sentences for the user.
+        recoded: The coefficients that are NaN since the draws code a factor in another way.
     """
 
     parameters: Array
@@ -52,6 +54,7 @@ class Draws(NamedTuple):
     ordered: bool = True
     program: str | None = None
     notes: tuple[str, ...] = ()
+    recoded: tuple[str, ...] = ()
 
 
 class _Place(NamedTuple):
@@ -180,6 +183,7 @@ def read_draws(
     names: Mapping[str, str] | None = None,
     levels: Mapping[str, Sequence[str]] | None = None,
     decimal: str | None = None,
+    coding: Coding | None = None,
 ) -> Draws:
     """Read draws in any of the forms of docs/audit.md, and match them to a model.
 
@@ -191,6 +195,7 @@ def read_draws(
             Others are found under our names or a known program's; "" leaves one out.
         levels: Each factor's labels, if its effects are to be looked for.
         decimal: The decimal mark of a table, if its values do not show it.
+        coding: What the coefficients stand for. Without it each is a number's slope.
 
     Raises:
         InputError: With one line that names the cause.
@@ -212,7 +217,8 @@ def read_draws(
     sources = [(x.name, source) for x in places for source in max(x.readings, key=merit)]
     present = list(dict.fromkeys(name for _, source in sources for name in source.names))
     with _blaming(places[0].name if len(places) == 1 else "the samples"):
-        found = match(given, parameters, levels, present, all(x.has_labels for _, x in sources))
+        has_labels = all(source.has_labels for _, source in sources)
+        found = match(given, parameters, levels, present, has_labels, coding)
         if not found.parameters:
             example = next(iter(roles_of(parameters))).replace("variance", "sd", 1)
             raise InputError(
@@ -242,4 +248,6 @@ def read_draws(
     # MCMCglmm runs one chain, and keeps it in order.
     ordered = len(keys) > 1 or found.program == "MCMCglmm" or any(x.ordered for _, x in sources)
     copies = len(keys) - len(kept)
-    return Draws(recorded[kept], read, copies, effects, ordered, found.program, found.notes)
+    return Draws(
+        recorded[kept], read, copies, effects, ordered, found.program, found.notes, found.recoded
+    )

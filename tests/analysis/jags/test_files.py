@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,27 @@ def test_the_printed_audit_has_the_same_data_and_prior_and_no_file_is_replaced(t
     assert "would be replaced" in again.stderr and (folder / "run.jags").read_text() == script
     (tmp_path / "CODAchain2.txt").touch()  # which JAGS would replace
     assert "CODAchain2.txt" in run("burnin", *data, *FAST, "--write-jags", tmp_path).stderr
+
+
+def test_the_printed_audit_works_in_a_shell_whatever_the_labels_hold(tmp_path, rng):
+    labels = ["a", "b\nc", "d's \x1b[31m!x", 'e]=f "$(x)" `y` \\n 5%s é\tz']
+    table = pd.DataFrame({"g": np.arange(48) // 8, "arm": labels * 12, "y": rng.normal(size=48)})
+    source, folder = tmp_path / "da\rta.csv", tmp_path / "run\n"
+    table.to_csv(source, index=False)
+    data = [source, "--formula", "y ~ arm +\n (1|g)\n"]
+    printed = run("burnin", *data, *FAST[:-1], "--write-jags", folder).stdout
+    commands = printed.partition("audit its draws:\n")[2].partition("\n\n")[0]
+    assert commands.replace("\n", "").isprintable()
+    # In place of the two programs: JAGS leaves a mark, and the audit's arguments are handed back.
+    script = f"jags() {{ : > ran; }}; vcgibbs() {{ printf '%s\\0' \"$@\"; }}\n{commands}"
+    words = subprocess.check_output(["sh", "-c", script]).decode().split("\0")[:-1]
+    assert (folder / "ran").exists() and words[-1] == str(folder / "CODAindex.txt")
+    problem = read_problem(source, formula=data[-1])
+    nodes = re.findall(r"monitor (\S+),", (folder / "run.jags").read_text())
+    pd.DataFrame(problem.posterior.draw(2000, rng), columns=nodes).to_csv(tmp_path / "draws.csv")
+    audit = json.loads(run(*words[:-1], tmp_path / "draws.csv", "--json").stdout)
+    assert audit["verdict"] == "consistent"
+    assert {f"beta[arm={label}]" for label in labels[1:]} < set(audit["names"])
 
 
 def test_names_stand_only_in_comments(rng):
