@@ -129,7 +129,8 @@ def test_a_table_with_no_order_is_not_blamed_on_the_model(arrange, tmp_path, rng
 @pytest.mark.parametrize("shape", [(1, 8000), (4, 2000), (200, 40)])
 def test_a_formulas_exact_draws_pass_and_two_swapped_variances_do_not(name, shape):
     draws = exact(problem(name), *shape)
-    assert vcgibbs.audit(**model(name), samples=draws).discard == 0
+    # One first draw in a hundred is far enough out to be taken for a start.
+    assert vcgibbs.audit(**model(name), samples=draws).discard < 10
     first, second, *_ = draws
     result = vcgibbs.audit(**model(name), samples=draws, names={first: second, second: first})
     assert result.verdict == "inconsistent"

@@ -74,17 +74,19 @@ def test_the_manuals_commands_run_as_written(right, tmp_path, monkeypatch):
     assert (found["verdict"], found["exact_starts"], found["chains"]) == ("consistent", True, 5000)
 
 
-def test_what_cannot_be_tested_is_said(right):
-    def audited(change):
-        samples = {name: change(name, each[:500]) for name, each in right["samples"].items()}
-        result = vcgibbs.audit(**right["model"], samples=samples, exact_starts=True)
-        return result.cause, " ".join(verdict_of(result))
-
-    cause, said = audited(lambda name, x: x[:, [0] * 21] if name == "within_variance" else x)
-    assert cause in ("stuck", "wrong_kernel") and "within-group variance" in said
-    cause, said = audited(lambda _, x: x[:4])
-    assert cause == "too_short" and "without --exact-starts" in said
-    cause, said = audited(lambda _, x: x[:, -1:])
-    assert cause == "too_short" and "one draw" in said
-    cause, said = audited(lambda name, x: x**0.5 if name == "within_variance" else x)
-    assert cause == "wrong_kernel" and "first draw is off" in said
+@pytest.mark.parametrize(
+    ("change", "exact_starts", "cause", "said"),
+    [
+        (lambda x: x[:, [0] * 21], True, "stuck", "within-group variance"),
+        (lambda x: x[:, :1] + x / 1e5, True, "too_short", "within-group variance"),
+        (lambda x: x[:, :1] + x / 1e5, False, "too_short", "--exact-starts"),
+        (lambda x: x[:4], True, "too_short", "without --exact-starts"),
+        (lambda x: x[:, -1:], True, "too_short", "one draw"),
+        (lambda x: x.round(-1), True, "rounded", "mean"),
+        (lambda x: x**0.5, True, "wrong_kernel", "first draw"),
+    ],
+)
+def test_what_is_no_test_of_the_kernel_is_said_to_be(change, exact_starts, cause, said, right):
+    samples = {name: change(each[:500]) for name, each in right["samples"].items()}
+    result = vcgibbs.audit(**right["model"], samples=samples, exact_starts=exact_starts)
+    assert result.cause == cause and said in " ".join(verdict_of(result))

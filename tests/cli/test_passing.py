@@ -108,8 +108,8 @@ AS_PASSED = {
         (
             "audit",
             "--samples p q r --name 'mu = m' --samples s --name 'beta[k=v]=b[k=v]' --name effect= "
-            "--seed 8",
-            {"samples": tuple(map(Path, "pqrs")), "seed": 8}
+            "--seed 8 --exact-starts",
+            {"samples": tuple(map(Path, "pqrs")), "seed": 8, "exact_starts": True}
             | {"names": {"mu": "m", "beta[k=v]": "b[k=v]", "effect": ""}},
         ),
     ],
@@ -173,6 +173,7 @@ def test_the_audit_of_a_jags_run_has_the_same_data_and_model_from_any_folder(cal
         "source": tmp_path / "data.csv",
         "samples": (folder / "i.txt",),
         "names": {name: node for name, node in NODES.items() if name != "mu"},
+        "exact_starts": False,
         "seed": 0,
     }
     short = json.loads(run("burnin --wide --json --write-jags b").stdout)["jags_run"]["audit"]

@@ -28,6 +28,7 @@ def _traces(axes: style.Axes, chains: Array, exact: Array, first: int) -> None:
     if first:
         axes.axvspan(0.5, first + 0.5, color=style.GREY, alpha=0.15, lw=0, label="not judged")
     axes.set_xlabel("draw")
+    axes.locator_params(axis="x", integer=True)
 
 
 def _shown(laws: Mapping[str, Law], result: dict[str, Any]) -> list[str]:
@@ -64,6 +65,7 @@ def draw(laws: Mapping[str, Law], values: Mapping[str, Array], result: dict[str,
     if bounds is not None:
         panels[-2].plot(np.arange(1, len(bounds) + 1), bounds, color=style.BLUE)
         panels[-2].set(xlabel="draw", ylabel="distance is at least (99%)", ylim=(0, 1))
+        panels[-2].locator_params(axis="x", integer=True)
         panels[-1].remove()
     total = result["chains"]
     shown = f" (traces of {TRACES} of the {total:,} chains)" if total > TRACES else ""
