@@ -1,6 +1,6 @@
 """A kernel with no randomness, so that all that is measured of it can be counted by hand."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,10 +11,8 @@ class Clock:
 
     times: tuple
     places: tuple = ((3.0, -2.0),)
-    work: float = 7.0
     others: tuple = ()
     partner_error: float = 0.0
-    runs: list = field(default_factory=list)  # the pairs and the iterations of each
 
     def start_pairs(self, count, rng):
         """A state is the time that is left, its place, and a spare number."""
@@ -30,7 +28,6 @@ class Clock:
         return states - [iterations, 0, 0]
 
     def advance_pairs(self, pairs, iterations, rng):
-        self.runs.append((len(pairs), iterations))
         times = np.minimum(pairs[:, 0, 0], iterations + 1).astype(int)
         return times, self.advance(pairs, iterations, rng)
 
@@ -45,4 +42,4 @@ class Clock:
         return self.others
 
     def cost(self):
-        return self.work
+        return 1.0

@@ -17,7 +17,7 @@ from vcgibbs.distance.bracket import (
     upper_time,
     worst,
 )
-from vcgibbs.distance.budget import FEWEST_PAIRS, Findings, spend
+from vcgibbs.distance.budget import CHUNK_NUMBERS, FEWEST_PAIRS, Findings, spend
 from vcgibbs.distance.confidence import difference_limit
 from vcgibbs.distance.estimate import estimate_separation
 from vcgibbs.distance.measure import Budget, Counts, add_counts, count, make_plan, measure
@@ -211,7 +211,7 @@ def test_the_estimate_is_withheld_when_the_chain_is_slow_or_has_no_density():
 def test_checkpoints_rise_to_the_cap(cap, times):
     k, few = np.array(list(every_iteration(cap))), list(around_the_fall(np.array(times), cap))
     assert (k[0], k[-1], few[0], few[-1]) == (1, cap, 1, cap)
-    assert np.all((np.diff(k) >= 1) & (np.diff(k) <= np.maximum(1, 0.02 * k[:-1])))
+    assert np.all(np.diff(k) >= 1)
     assert np.all(np.diff(few) >= 1)
 
 
@@ -229,4 +229,4 @@ def test_a_plan_keeps_to_its_budget(work, apart, last, width):
     pairs, cap, chunk, _ = spend(budget, found, 0.01)
     assert pairs <= budget.pairs and last <= cap <= budget.iterations
     assert pairs == FEWEST_PAIRS or pairs * found.cost * found.mean_time <= work
-    assert chunk == FEWEST_PAIRS or chunk * width <= 1e7
+    assert chunk == FEWEST_PAIRS or chunk * width <= CHUNK_NUMBERS

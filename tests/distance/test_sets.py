@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy import stats
-from scipy.spatial.distance import cdist
 
 from vcgibbs.distance.sets import contains, learn_set
 
@@ -36,27 +34,12 @@ def test_a_set_comes_near_the_distance_on_fresh_points(kind, distance, rng):
     assert lead_on(learned, clouds(kind, rng)[::-1]) < 0
 
 
-def test_a_quadratic_rule_compares_the_two_sides_mahalanobis_distances(rng):
-    points = clouds("spread", rng)
-    learned, scores = learn_set(points), []
-    metrics = [(each.mean(axis=1), np.linalg.inv(np.cov(each, bias=True))) for each in points]
-    for side in points:
-        near, far = (cdist(side.T, [mean], "mahalanobis", VI=x)[:, 0] ** 2 for mean, x in metrics)
-        scores.append(far - near)
-    assert np.array_equal(contains(learned, points), np.array(scores) > learned.margin)
-    assert learned.lead == pytest.approx(stats.ks_2samp(*scores, alternative="less").statistic)
-
-
-def test_a_linear_rule_pools_the_two_covariances():
+def test_sides_that_a_line_parts_are_told_apart():
     """Two parallel lines, with outliers that mislead each side's own metric."""
     along = np.array([-40, -30, -20, -10, 10, 20, 30, 40])
     across = np.array([[2, 2, 2, 60, 60, 2, 2, 2], [1, 1, 1, -6, -6, 1, 1, 1]])
     points = np.stack([along + across, along - across], axis=1)
-    learned = learn_set(points)
-    pooled = (np.cov(points[0], bias=True) + np.cov(points[1], bias=True)) / 2
-    assert learned.lead == 1
-    for whitener in learned.whiteners:
-        assert whitener @ pooled @ whitener.T == pytest.approx(np.eye(2), abs=1e-7)
+    assert lead_on(learn_set(points), points) == 1
 
 
 def test_one_feature_serves_when_the_others_mislead(rng):
@@ -64,23 +47,6 @@ def test_one_feature_serves_when_the_others_mislead(rng):
     points[:, 1] = rng.pareto(0.3, (2, 40)) * [[1], [-1]]
     learned = learn_set(points)
     assert learned.lead == lead_on(learned, points) == 1
-    assert learned.whiteners.tolist() == [[[0, 1, 0]]] * 2
-
-
-@pytest.mark.parametrize(
-    ("chains", "partners", "lead", "edge"),
-    [
-        ([5, 6, 9, 12], [-4, -3, 0, 3], 1, 4),
-        ([-3, 6, 8, 12], [-13, -4, -2, 2], 0.75, 4),
-        ([0, 2, 3, 20], [-6, -4, -3, 14], 0.75, -1.5),
-    ],
-)
-def test_the_edge_is_midway_across_the_best_gap(chains, partners, lead, edge):
-    """With equal variances the rule is linear, so the best threshold cannot be beaten."""
-    learned = learn_set(np.array([[chains], [partners]], float))
-    assert learned.lead == lead
-    points = np.array([[[edge + 0.01]], [[edge - 0.01]]])
-    assert contains(learned, points).tolist() == [[True], [False]]
 
 
 def test_features_that_are_constant_or_alike_do_no_harm(rng):

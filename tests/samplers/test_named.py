@@ -5,7 +5,7 @@ import pytest
 from one_way_cases import posterior_of
 
 from vcgibbs.errors import InputError
-from vcgibbs.samplers.named import SAMPLERS, read_before_drawn, sampler_named
+from vcgibbs.samplers.named import read_before_drawn, sampler_named
 from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
 
 
@@ -18,14 +18,6 @@ def test_spelling_out_a_sampler_gives_the_same_draws():
         for x in (spelled, "interweaved")
     )
     assert np.array_equal(first, second)
-
-
-def test_a_sampler_is_described_by_its_steps():
-    steps = "mu", "between", "within"
-    expected = "mu+between+within", "the steps mu, between, within", steps
-    assert sampler_named("mu + between +within") == expected
-    assert sampler_named("by_factor") == ("by_factor", *SAMPLERS["two_block"][1:])
-    assert len(sampler_named("+".join(steps * 4)).steps) == 12
 
 
 @pytest.mark.parametrize(

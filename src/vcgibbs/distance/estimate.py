@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from vcgibbs.distance.kernel import Kernel
 from vcgibbs.distance.measure import Plan
-from vcgibbs.distance.pilot import stages
+from vcgibbs.distance.pilot import follow
 from vcgibbs.model.data import Array
 from vcgibbs.streams import stream
 
@@ -72,11 +72,11 @@ def estimate_separation(plan: Plan, pairs: int) -> Array:
     some = kernel.start(1, rng)
     if kernel.log_transitions(some, kernel.advance(some, 1, rng)) is None:
         return found
-    for i, stage in enumerate(stages(kernel, pairs, [each.k for each in plan.checkpoints], rng)):
+    for i, unmet in enumerate(follow(kernel, pairs, [each.k for each in plan.checkpoints], rng)):
         learned = plan.checkpoints[i].learned
-        if learned is not None and learned.lead == 1 and stage.apart == 1:
+        if learned is not None and learned.lead == 1 and unmet.share == 1:
             found[i] = 1, 1 / pairs  # one set holds every chain and no partner
-        elif len(stage.before) >= 2 * FEWEST_MIXTURES:
-            found[i] = _estimate(kernel, stage.before, share, rng)
-        share = stage.apart
+        elif len(unmet.before) >= 2 * FEWEST_MIXTURES:
+            found[i] = _estimate(kernel, unmet.before, share, rng)
+        share = unmet.share
     return found

@@ -25,11 +25,11 @@ class Checkpoint(NamedTuple):
     settled: bool  # the pilot left no doubt here, so one chunk of pairs is enough
 
 
-class Stage(NamedTuple):
+class Unmet(NamedTuple):
     """The pairs that are apart at one checkpoint. Pairs that have met cancel from any distance."""
 
     k: int
-    apart: float  # estimated P(not met by k)
+    share: float  # estimated P(not met by k)
     before: Array  # at k − 1, the pairs that were apart then
     pairs: Array
 
@@ -76,23 +76,26 @@ def around_the_fall(times: Array, cap: int) -> Iterator[int]:
     first, most, last = np.quantile(times, [0.05, 0.8, 1]).astype(int).tolist()
     k = 0
     while k < cap:
-        step = min(k // 2, first - k)
-        if k >= first:
+        if k < first:
+            step = min(k // 2, first - k)
+        else:
             across_the_fall = max((last - first) // FALL_STEPS, k // 50)
             step = min(across_the_fall, k // 6 if k < most else k // 30)
         k = min(cap, k + max(1, step))
         yield k
 
 
-def stages(
+def follow(
     kernel: Kernel, count: int, checkpoints: Iterable[int], rng: Generator
-) -> Iterator[Stage]:
+) -> Iterator[Unmet]:
     """Follow the unmet pairs, copying them as they thin out, until too few are left."""
     pairs, weight, previous = kernel.start_pairs(count, rng), 1 / count, 0
     for k in checkpoints:
-        before = still_apart(kernel, pairs, k - previous - 1, rng) if k > previous + 1 else pairs
+        before = pairs
+        if k > previous + 1:
+            before = still_apart(kernel, pairs, k - previous - 1, rng)
         pairs = still_apart(kernel, before, 1, rng)
-        yield Stage(k, weight * len(pairs), before, pairs)
+        yield Unmet(k, weight * len(pairs), before, pairs)
         if len(pairs) < FEWEST:
             return
         copies = count // len(pairs)
@@ -107,14 +110,14 @@ def run_pilot(
     count, cap = tuning.pilot_size(budget, kernel.cost(), times.max())
     iterations = every_iteration(cap) if budget.whole_curve else around_the_fall(times, cap)
     checkpoints, mean_time, apart, last = [], 0.0, 1.0, 0
-    for stage in stages(kernel, count, iterations, rng):
-        mean_time += (apart + stage.apart) / 2 * (stage.k - last)
-        apart, last = stage.apart, stage.k
-        if apart < tuning.far_enough(epsilon) or len(stage.pairs) < FEWEST:
+    for unmet in follow(kernel, count, iterations, rng):
+        mean_time += (apart + unmet.share) / 2 * (unmet.k - last)
+        apart, last = unmet.share, unmet.k
+        if apart < tuning.far_enough(epsilon) or len(unmet.pairs) < FEWEST:
             checkpoints.append(Checkpoint(last, None, False))
             break
-        learned = learn_set(pair_features(kernel, stage.pairs))
+        learned = learn_set(pair_features(kernel, unmet.pairs))
         settled = apart * learned.lead > tuning.beyond_doubt(budget, epsilon)
         checkpoints.append(Checkpoint(last, learned, settled))
-    width = math.prod(stage.pairs.shape[1:])
+    width = math.prod(unmet.pairs.shape[1:])
     return kernel, checkpoints, Findings(kernel.cost(), width, mean_time, last, apart, last == cap)

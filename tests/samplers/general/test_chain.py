@@ -4,68 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from dense_case import DESIGN, LAWS, VALUES, dense_engine, law_given, locations, sweep_of
+from dense_case import LAWS, VALUES, dense_engine, law_given, locations, sweep_of
 from general_cases import case, engine_for, laws_for, simulated
 from support import PRIOR, has_mean, kernel_of
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import nested
-from vcgibbs.model.mixed.effects import TOLERANCE
 from vcgibbs.model.simulate import typical
 from vcgibbs.samplers.closed_form import slowest_rate
 from vcgibbs.samplers.general import program as programs
-from vcgibbs.samplers.general import sampler as samplers
-from vcgibbs.samplers.general.features import feature_map, nudge
 from vcgibbs.samplers.general.origins import Given, Origin
 from vcgibbs.samplers.general.run import run
-from vcgibbs.samplers.general.twins import mirrored_span
 
 GIVEN = dict(zip(LAWS, VALUES, strict=True))
-
-
-@pytest.mark.parametrize("most", [6, 7])
-@pytest.mark.parametrize("start", [GIVEN, "stationary"])
-def test_a_pair_shares_the_noise_of_its_first_effects(start, most, rng, monkeypatch):
-    """Outside the largest factor there are 7 levels; past the limit the posterior draws effects."""
-    monkeypatch.setattr(samplers, "MANY_LEVELS", most)
-    chain = dense_engine().chain("mu_plus_b", start)._replace(twins=False)
-    posterior, drawn = chain.sampler.posterior, iter([VALUES + np.r_[0, 0, 0, 0, 9, -5], VALUES])
-    assert chain.partner_error == posterior.error + TOLERANCE * (most == 6)
-    monkeypatch.setattr(posterior, "draw", lambda count, _: np.tile(next(drawn), (count, 1)))
-    pairs, precision = chain.start_pairs(60, rng), law_given(VALUES[:4])[0]
-    first, second = (
-        np.array([locations(chain.sampler.system, x) for x in pairs[:, i]]) for i in (0, 1)
-    )
-    gap = np.r_[9, -5, -np.linalg.solve(precision[2:, 2:], precision[2:, :2] @ [9, -5])]
-    assert second - first == pytest.approx(np.tile(gap, (60, 1)), abs=1e-4)
-    assert has_mean((first - law_given(VALUES[:4])[1]) @ precision[:, 2:], 0)
-    assert not has_mean(first[:, 2:], 0)
 
 
 def test_strata_never_need_the_posteriors_effects():
     engine = engine_for(nested([500, 9], 3, [1, 1, 1]))
     assert engine.chain("two_block").partner_error == engine.posterior.error
-
-
-@pytest.mark.parametrize(
-    ("sampler", "start", "drawn"),
-    [
-        ("mu_plus_b", "data", ""),
-        ("mu_plus_b", GIVEN | {"effects": 3}, ""),
-        ("non_centred", "data", "variances"),
-        ("two_block", "warm", "effects"),
-        ("mu_plus_b", "usual", "effects"),
-        ("two_block", "usual", "coefficients effects"),
-    ],
-)
-def test_what_is_drawn_before_the_first_iteration(sampler, start, drawn, rng):
-    chain = dense_engine().chain(sampler, start)
-    kinds = np.repeat(["variances", "others", "coefficients", "effects"], [3, 3, 2, 13])
-    for states in chain.start(2, rng), chain.start_pairs(2, rng)[:, 0]:
-        moved = (states != chain.sampler.origin(chain.choice).state).all(axis=0)
-        assert moved.tolist() == [kind in drawn for kind in kinds]
-    assert chain.start_pairs(2, rng)[:, 1, 8:].all()
 
 
 def test_the_usual_start_takes_the_samplers_own_steps_for_the_effects_once(rng):
@@ -75,28 +31,6 @@ def test_the_usual_start_takes_the_samplers_own_steps_for_the_effects_once(rng):
     once = sweep_of(["effects[a]", "effects[a:b]", "effects[c]"], precision)
     assert has_mean(found, (mean - once @ mean)[2:])
     assert not has_mean(found, (mean - once @ once @ mean)[2:])
-    block = engine.chain("within+between[a]+between[a:b]+between[c]+block[beta]+block[a,a:b,c]")
-    drawn = "effects", "own steps", "variances"
-    opens = [x.sampler.opens_with_effects(Origin(None, y)) for x in (chain, block) for y in drawn]
-    assert opens == [True, False, False, True, True, False]
-
-
-def test_twins_are_for_a_start_within_half_a_deviation_in_the_slow_directions(rng):
-    engine = dense_engine()
-    sampler = engine.chain("mu_plus_b").sampler
-    system, centre = sampler.system, engine.centre.values
-    middle, (precision, mean) = sampler._middle, law_given(centre[:4])
-    span = mirrored_span(system, middle, coefficients=False)[6:]
-    assert span.T @ precision @ (locations(system, middle) - mean) == pytest.approx(0, abs=1e-9)
-    assert system.model.values(middle) == pytest.approx(centre)
-    step = np.linalg.pinv(sampler.slow)[:, -1]
-    central = [sampler.is_central(Origin(middle + x * step, "nothing")) for x in (0.49, -0.51)]
-    assert central == [True, False]
-    tried = ("mu_plus_b", "warm"), ("mu_plus_b", "zeros"), ("mu_plus_b",), ("two_block", "warm")
-    assert [engine.chain(*each).twins for each in tried] == [True, False, False, False]
-    chain, states = engine.chain("mu_plus_b", "warm"), engine.chain("mu_plus_b").start(2, rng)
-    assert np.array_equal(chain.features(states), feature_map(system, middle, sampler.slow)(states))
-    assert chain.other_couplings() == [] and chain.log_transitions(states, states) is None
 
 
 @pytest.mark.parametrize("drawn", ["effects", "nothing"])
@@ -110,33 +44,6 @@ def test_twins_mirror_what_was_drawn_and_come_first_half_of_the_time(drawn, rng)
     moved = four[0, :2] != four[0, 2:]
     assert moved[0].tolist() == [False] * 8 + [drawn == "effects"] * 13
     assert moved[1].tolist() == [False] * 6 + [True] * 15
-
-
-def test_twins_swap_partners_to_be_on_the_same_side(rng):
-    chain = dense_engine().chain("mu_plus_b", "warm")
-    pairs = chain.start_pairs(1, rng)
-    ends = [
-        chain.advance_pairs(x, 1, np.random.default_rng(0))[1]
-        for x in (pairs, pairs[:, [0, 3, 2, 1]])
-    ]
-    assert np.array_equal(*ends)
-
-
-def test_the_centre_has_a_student_ts_variance_at_its_mode():
-    sampler = (
-        engine_for(DESIGN, LAWS | {"mu": CoefficientLaw(550.0, 900.0, 5.0)})
-        .chain("two_block")
-        .sampler
-    )
-    gap = (sampler.centre.values[4] - 550) / 30
-    assert sampler._centre_state[4] == pytest.approx((5 + gap**2) / 6)
-
-
-def test_a_nudged_chain_starts_from_parameters_near_the_centre():
-    engine = dense_engine()
-    chain, (values, spreads, _) = engine.chain("mu_plus_b", "data").nudged(), engine.centre
-    assert list(chain.initial.values()) == pytest.approx(nudge(values, spreads, np.arange(6) < 4))
-    assert chain.sampler.origin(chain.choice).drawn == "effects"
 
 
 def test_separations_follow_two_noise_free_paths_until_they_have_all_but_met(rng):

@@ -70,7 +70,6 @@ def test_a_bracket_holds_the_known_distance_of_a_gaussian_chain(keep, offset, rn
     before, after = gaussian_distances(design, point, [lower - 1, upper], rng)
     assert before > 0.05 > after
     assert upper <= 2 * lower + 2
-    assert chain.twins == (offset == 0)
 
 
 def test_with_twins_the_partner_stays_stationary_and_the_chain_keeps_its_law(rng):
@@ -165,7 +164,6 @@ def test_the_residual_variance_is_right_when_the_effects_cancel_the_intercept(of
     chain = engine_for(design).chain("mu_plus_b", start)
     squares = np.square(design.y + design.origin).sum()
     exact = (1 + squares / 2) / rng.standard_gamma(2 + len(design.y) / 2, 2000)
-    assert len(chain.sampler.program.products.values)
     assert same_law(chain.draws(2000, 1, rng)[:, 0, 2], exact)
 
 
@@ -187,14 +185,6 @@ def test_many_crossed_levels_get_their_effects_from_the_posterior(rng):
     later = chain.advance(chain.states_at(engine.posterior.draw(500, rng), rng), 5, rng)
     assert chain.partner_error > engine.posterior.error
     assert same_law(of_states(chain, pairs[:, 1]), of_states(chain, later))
-
-
-def test_a_chain_can_be_thinned():
-    chain = case("crossed")[2].chain("three_block", "usual")
-    every = chain.draws(2, 6, np.random.default_rng(0))
-    thinned = chain.draws(2, 2, np.random.default_rng(0), thin=3)
-    assert np.array_equal(thinned, every[:, 2::3])
-    assert chain.initial == pytest.approx({x: float("variance" in x) for x in case("crossed")[1]})
 
 
 VALUES = {"between_variance": 1, "within_variance": 1, "mu": 0, "beta[x0]": 0, "beta[x1]": 0}

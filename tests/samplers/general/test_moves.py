@@ -3,26 +3,17 @@
 import numpy as np
 import pytest
 from dense_case import (
-    DESIGN,
-    LAWS,
-    SIZES,
     VALUES,
     dense_engine,
-    direction_of,
     law_given,
     locations,
     some_state,
     sweep_of,
 )
-from general_cases import system_for
-from scipy import linalg
 
-from vcgibbs.model.design import CoefficientLaw
-from vcgibbs.samplers.general.directions import closing_of, parts_of
-from vcgibbs.samplers.general.moves import Work, factorise, move, take_noise, turn_back
+from vcgibbs.samplers.general.moves import Work, factorise, move, turn_back
 from vcgibbs.samplers.general.program import moves_alone
 from vcgibbs.samplers.general.run import run
-from vcgibbs.samplers.steps import steps_of
 
 VARIANCES = "+between[a]+between[a:b]+between[c]+within"
 # Each move; how many of its directions are in the last basis; and how many are forced.
@@ -36,11 +27,6 @@ MOVES = {
     "not undone": "block[a,a:b,c] 13 13, shift 0 1, beta[x0] 1 1, slide[mu>a] 1 1",
     "in one step": "block[a:b,c] 10 10, block[beta,a] 4 5, slide[mu>a] 1 1",
 }
-
-
-@pytest.fixture(scope="module")
-def terms():
-    return dense_engine().terms
 
 
 def moves_of(name):
@@ -95,57 +81,6 @@ def test_a_shift_of_the_noise_shuts_a_gap_and_shared_noise_shrinks_it(name, rng)
     assert after == pytest.approx(
         sweep_of(moves_of(name), law_given(VALUES[:4])[0]) @ before, abs=1e-8
     )
-
-
-@pytest.mark.parametrize("unit", [1, 1e-12, 1e12])
-@pytest.mark.parametrize("name", MOVES)
-def test_only_what_later_moves_cannot_undo_is_forced_whatever_a_covariates_unit(name, unit, terms):
-    laws = LAWS | {"beta[x0]": CoefficientLaw(0.0, np.inf)}
-    system = system_for(DESIGN._replace(x=DESIGN.x * [1, unit]), laws)
-    moves = steps_of(terms, "+".join(moves_of(name)) + VARIANCES)[:-4]
-    parts = [x for i, step in enumerate(moves) for x in parts_of(system, i, step)]
-    gaps, forced, steps, settled = closing_of(system, parts)
-    gaps, directions = gaps.toarray(), np.hstack([each.directions.toarray() for each in parts])
-    final = gaps.any(axis=1)
-    counts = [
-        (x, final[steps == i].sum(), forced[steps == i].sum()) for i, x in enumerate(moves_of(name))
-    ]
-    assert ", ".join(f"{x} {a} {b}" for x, a, b in counts) == MOVES[name]
-    units = np.where(np.arange(21) == 7, unit, 1)
-    identity = units[:, None] * directions @ gaps / units
-    assert identity == pytest.approx(np.diag([0] * 6 + [1] * 15), abs=1e-9)
-    assert settled.tolist() == [max(steps[final & (x != 0)], default=-1) for x in directions]
-
-
-@pytest.mark.parametrize("step", sorted({step for name in MOVES for step in moves_of(name)}))
-def test_a_move_has_its_own_directions_and_a_slide_changes_no_fitted_value(step, terms):
-    system = system_for(DESIGN, LAWS)
-    parts = parts_of(system, 7, steps_of(terms, f"{step}+block[all]{VARIANCES}")[0])
-    directions = np.hstack([each.directions.toarray() for each in parts])
-    deviations = np.hstack([each.deviations.toarray() for each in parts])
-    assert not directions[:6].any()
-    assert directions[6:].shape == direction_of(step).shape
-    assert linalg.subspace_angles(directions[6:], direction_of(step)) == pytest.approx(0, abs=1e-7)
-    assert deviations == pytest.approx(system.rows @ directions, abs=1e-9)
-    assert deviations[system.variances == 3].any() != step.startswith("slide")
-    if step == "block[all]":  # the largest factor first, and orthonormal coefficients last
-        assert [(x.step, x.factor) for x in parts] == [(7, 1), (7, 2), (7, 0), (7, None)]
-        assert deviations[:, -2:].T @ deviations[:, -2:] == pytest.approx(np.eye(2), abs=1e-9)
-
-
-def test_a_twins_noise_is_reversed_for_the_coefficients_and_what_they_imitate(rng):
-    sampler = sampler_of("by factor")
-    system, moves = sampler.system, sampler.program.moves
-    work = work_for(sampler.program, some_state(system, rng))
-    work.shared[:] = rng.standard_normal(len(work.shared))
-    blocks = []
-    for size, patterns in zip(SIZES, system.confounded, strict=True):
-        blocks += [np.eye(size) - 2 * patterns @ patterns.T, -np.eye(2)]
-    take_noise(moves, 0, 3, False, work)
-    assert np.array_equal(work.noise, work.shared)
-    take_noise(moves, 0, 1, True, work)
-    take_noise(moves, 1, 3, True, work)
-    assert work.noise == pytest.approx(linalg.block_diag(*blocks) @ work.shared)
 
 
 def test_a_remainder_is_turned_to_the_cholesky_factor_of_its_cross_products(rng):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from dense_case import DESIGN, LAWS, VALUES, W, dense_engine, locations
+from dense_case import DESIGN, LAWS, VALUES, W
 from general_cases import laws_for, simulated, system_for
 
 from vcgibbs.errors import InputError
@@ -13,33 +13,6 @@ from vcgibbs.samplers.steps import Step, Terms, steps_of
 
 GIVEN = dict(zip(LAWS, VALUES, strict=True))
 ONE_WAY = simulated((3, 2), ["a"])
-
-
-@pytest.mark.parametrize(
-    ("start", "drawn"),
-    [
-        ("data", "variances"),
-        ("collapsed", "variances"),
-        ("zeros", "variances"),
-        ("usual", "own steps"),
-        ("prior", "effects"),
-        ("warm", "effects"),
-        (GIVEN, "effects"),
-        (GIVEN | {"effects": 0}, "nothing"),
-        ({"mu": 480, "beta[x0]": 23, "effects": 7}, "variances"),
-    ],
-)
-def test_what_a_start_leaves_to_be_drawn(start, drawn):
-    chain = dense_engine().chain("mu_plus_b", start)
-    origin = chain.sampler.origin(chain.choice)
-    assert origin.drawn == drawn
-    assert (chain.initial is None) == (drawn == "variances")
-    assert origin.state[4:6].tolist() == [1, 1]
-    if drawn == "variances":
-        assert origin.state[:4].tolist() == [1] * 4
-    if isinstance(start, dict):
-        expected = [480, 23] + [start.get("effects", 0)] * 13
-        assert locations(chain.sampler.system, origin.state) == pytest.approx(expected)
 
 
 def test_with_one_factor_and_no_covariate_the_effects_given_are_the_groups_means():

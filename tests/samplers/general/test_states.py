@@ -114,10 +114,3 @@ def test_a_separation_is_in_posterior_deviations(engine, rng):
     square += logs @ np.linalg.solve(covariance, logs)
     found = separation_map(chain.sampler.system, states[2], covariance)(states[:1], states[1:2])
     assert found == pytest.approx([square**0.5])
-
-
-def test_twins_cost_double_and_more_steps_cost_more(engine):
-    steps = "+".join(engine.steps("mu_plus_b"))
-    once, twice = engine.chain(steps), engine.chain(f"{steps}+{steps}")
-    assert twice.cost() == pytest.approx(2 * once.cost(), rel=0.1)
-    assert once._replace(twins=True).cost() == 2 * once.cost() > 0

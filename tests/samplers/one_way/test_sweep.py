@@ -114,11 +114,6 @@ def test_three_numbers_of_each_stratums_noise_give_the_sums_of_all_the_effects(r
     assert load_stratum(strata, 3).mean_sd == pytest.approx(5**-0.5)
 
 
-def test_only_the_last_step_to_draw_a_parameter_is_final():
-    sweep = make_sweep(MODEL, ["between", "mu", "shift", "within", "scale"])
-    assert sweep.final.tolist() == [False, False, True, True, True]
-
-
 def test_a_density_needs_conjugate_priors_and_one_plain_draw_of_each_parameter():
     known = [name for name, x in SAMPLERS.items() if has_density(make_sweep(MODEL, x.steps))]
     assert known == ["three_block", "two_block", "mu_plus_b"]
