@@ -19,7 +19,7 @@ from vcgibbs.formulas.parse import parse
 from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.balanced import Balanced, crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.samplers.general.engine import GeneralEngine, general_engine
+from vcgibbs.samplers.general.engine import GeneralEngine
 
 DATA = Path(__file__).parent.parent / "config" / "data"
 rng = np.random.default_rng(0)
@@ -50,7 +50,7 @@ def small_designs() -> dict[str, Design]:
 
 def _engine(design: Design | Balanced) -> GeneralEngine:
     laws = mcmcglmm.laws_of(design)
-    return general_engine(design, laws, mixed_posterior(design, laws))
+    return GeneralEngine(design, laws, mixed_posterior(design, laws))
 
 
 def _seconds(work: Callable[[], object]) -> float:

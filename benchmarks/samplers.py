@@ -18,9 +18,9 @@ from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior, Priors
 from vcgibbs.model.summaries import PARAMETERS
-from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
-from vcgibbs.samplers.one_way.literal import Point, Sample, run_literal
+from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, run_literal
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS, short_forms
 
 PRIOR = Prior(2, 1, 2, 1, 0, 100)
 HALF_T = resolve(PRIOR._asdict() | {"between": "sd ~ half-t(3, 1.5)"})
@@ -68,12 +68,12 @@ def against_k() -> Rows:
     for K in GROUPS:
         data = balanced(K, 10, 1, 1)
         runs: list[Callable[[], object]] = [partial(bare_loop, K, 10.0, rng)]
-        runs += [_chain(data, name) for name in SAMPLERS]
+        runs += [_chain(data, name) for name in ONE_WAY_SAMPLERS]
         # In turn, so that a slow spell of the machine falls on all alike.
         rounds = [[nanoseconds(run, STEPS) for run in runs] for _ in range(3)]
         floor, paper, *others = np.min(rounds, axis=0).tolist()
         row = {"K": K, "three_block ns": paper, "over the bare loop": paper / floor}
-        names = list(SAMPLERS)[1:]
+        names = list(ONE_WAY_SAMPLERS)[1:]
         rows.append(row | {f"{x} over it": ns / paper for x, ns in zip(names, others, strict=True)})
     return rows
 
@@ -90,17 +90,21 @@ def by_rejection() -> Rows:
     rows = []
     for name, (data, prior) in cases.items():
         paper = one_chain(data, "three_block")
-        rows.append({"prior": name} | {x: one_chain(data, x, prior) / paper for x in SAMPLERS})
+        rows.append(
+            {"prior": name} | {x: one_chain(data, x, prior) / paper for x in ONE_WAY_SAMPLERS}
+        )
     return rows
 
 
 def _literal(group: Array, y: Array, sampler: str) -> float:
     groups = vcgibbs.read_groups(group=group, response=y)
     model = make_model(pool(groups), PRIOR)
-    data = Sample(groups.sizes, group_means(model, groups), model.ss_within)
+    data = GroupSummaries(groups.sizes, group_means(model, groups), model.ss_within)
     ones = np.ones((100_000 // len(data.sizes), 1))
-    start = Point(ones, ones, 0 * ones, data.means * ones)
-    run = partial(run_literal, SAMPLERS[sampler].steps, data, model.prior, start, 20, rng)
+    start = FullState(ones, ones, 0 * ones, data.means * ones)
+    run = partial(
+        run_literal, short_forms(ONE_WAY_SAMPLERS[sampler].steps), data, model.prior, start, 20, rng
+    )
     return nanoseconds(run, 20 * len(ones))
 
 

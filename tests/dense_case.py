@@ -9,7 +9,7 @@ from scipy import linalg
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.general.engine import general_engine
+from vcgibbs.samplers.general.engine import GeneralEngine
 
 # It has no strata, so a state holds each level's own effect. The factors are a, a:b and c.
 ROWS = CASES["mixed, unbalanced"][0]
@@ -29,7 +29,7 @@ def _posterior():
 
 def dense_engine():
     """A new one each time, since an engine remembers what it has made."""
-    return general_engine(DESIGN, LAWS, _posterior())
+    return GeneralEngine(DESIGN, LAWS, _posterior())
 
 
 def locations(system, state):

@@ -8,8 +8,9 @@ import numpy as np
 from vcgibbs.model.design import CoefficientLaw, Design, Factor
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.samplers.general.engine import general_engine
-from vcgibbs.samplers.general.system import Systems, make_model
+from vcgibbs.samplers.general.engine import GeneralEngine
+from vcgibbs.samplers.general.model import scaled_model
+from vcgibbs.samplers.general.system import Systems
 
 PROPER = VarianceLaw(2.0, 1.0)
 
@@ -50,11 +51,11 @@ def held_at(variance):
 
 def engine_for(design, laws=None):
     laws = laws or laws_for(design)
-    return general_engine(design, laws, mixed_posterior(design, laws))
+    return GeneralEngine(design, laws, mixed_posterior(design, laws))
 
 
 def system_for(design, laws=None, steps=(), noise_free=False):
-    return Systems(make_model(design, laws or laws_for(design)), design).for_steps(
+    return Systems(scaled_model(design, laws or laws_for(design)), design).for_steps(
         steps, noise_free
     )
 
@@ -88,7 +89,7 @@ def of_states(chain, states):
     system = chain.sampler.system
     model, data = system.model, system.data
     parts = [states[:, each] @ data[:, each].T for each in system.effects] + [-states @ data.T]
-    unit = 1.0 if chain.sampler.terms.known_errors else model.unit
+    unit = 1.0 if model.known_errors else model.unit
     return np.column_stack([chain.values(states), _products(parts) * unit**2])
 
 

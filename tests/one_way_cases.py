@@ -3,13 +3,25 @@
 from functools import cache
 
 import numpy as np
-from support import BUGS, DYESTUFF, PRIOR, UNEQUAL, groups_of, observations, same_law, unequal_data
+from support import (
+    BUGS,
+    DYESTUFF,
+    PRIOR,
+    UNEQUAL,
+    dyestuff_groups,
+    groups_of,
+    observations,
+    same_law,
+    unequal_data,
+)
 
+from vcgibbs.analysis.engines import engine_of
+from vcgibbs.analysis.problem import pose
 from vcgibbs.model.data import balanced, pool
 from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Prior, VarianceLaw, as_priors
-from vcgibbs.samplers.one_way.chains import stationary_states
+from vcgibbs.samplers.one_way.chains import run_parameters, stationary_states
 from vcgibbs.samplers.one_way.origins import from_effects
 from vcgibbs.samplers.one_way.state import Parameters, State, unpack
 
@@ -47,6 +59,17 @@ CASES = {
 @cache
 def posterior_of(case):
     return exact_posterior(make_model(*CASES[case]))
+
+
+@cache
+def dyestuff_engine(**laws):
+    """As the commands make it, with these laws in words."""
+    return engine_of(pose(dyestuff_groups(), **laws))
+
+
+def chain_draws(kernel, count, draws, rng):
+    """In the model's units, indexed (chain, draw, parameter)."""
+    return run_parameters(kernel.sweep, kernel.start(count, rng), draws, rng)
 
 
 def stays_stationary(kernel, rng):

@@ -1,12 +1,14 @@
 """Numba compilation with a cache that is never stale and is safe to share between jobs."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.core import event
 from numba.extending import register_jitable
@@ -33,6 +35,16 @@ def routine(function: F) -> F:
     return register_jitable(forceinline=False, _nrt=True, **_INNER)(function)
 
 
+@cache
+def _record_type(kind: type) -> np.dtype:
+    return np.dtype((np.record, list(kind.__annotations__.items())), align=True)
+
+
+def records(kind: type, rows: Sequence[tuple]) -> Any:
+    """Named tuples of numbers as one array, in which compiled code reads the fields by name."""
+    return np.array(rows, dtype=_record_type(kind)).view(np.recarray)
+
+
 def _writable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -49,13 +61,13 @@ def jit(function: F) -> F:
     # Numba watches only the function's own file; name the folder after all that it imports.
     root = _settings.CACHE_DIR
     folder = Path(root or user_cache_path("vcgibbs")) / fingerprint(function.__module__)
-    cache = _writable(folder)
+    saved = _writable(folder)
     _settings.CACHE_DIR = str(folder)
     try:
-        compiled: Any = numba.njit(cache=cache, nogil=True, error_model="numpy")(function)
+        compiled: Any = numba.njit(cache=saved, nogil=True, error_model="numpy")(function)
     finally:
         _settings.CACHE_DIR = root
-    if cache:
+    if saved:
         # Two processes that save different signatures at once can pair one's index with the
         # other's code.
         compiled.compile = FileLock(folder / f"{function.__name__}.lock")(compiled.compile)

@@ -17,7 +17,7 @@ from vcgibbs.analysis import effort
 from vcgibbs.analysis.burnin_text import burnin_text
 from vcgibbs.cli.main import main
 from vcgibbs.distance.bracket import Bracket, unmet
-from vcgibbs.samplers.named import SAMPLERS
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 
 TABLE = pd.read_csv(ROOT / "config/data/dyestuff.csv")
 DYESTUFF = vcgibbs.read_groups(TABLE, "batch", "yield")
@@ -54,8 +54,8 @@ def test_a_samplers_starts_share_the_chance_of_error(bugs):
 
 def test_every_sampler_has_its_row_and_every_start_left_out_its_reason(bugs):
     result, text = bugs.as_dict(), words(bugs)
-    assert result["samplers"] == list(SAMPLERS)
-    for name, sampler in SAMPLERS.items():
+    assert result["samplers"] == list(ONE_WAY_SAMPLERS)
+    for name, sampler in ONE_WAY_SAMPLERS.items():
         assert f"{name} {sampler.written} {result[name]['lower']:,}" in text
     assert (
         result["two_block"]["starts"]["data"]["upper"] == bugs.samplers["two_block"]["data"].upper
@@ -129,7 +129,7 @@ def test_initial_values(request):
     typical = {"between_variance": 2000, "within_variance": 2500, "mu": 1530}
     assert ends(initial=typical).upper < named.lower
     assert ends(initial=typical | {"between_variance": 0.01, "mu": 0}).lower > named.upper
-    with pytest.raises(vcgibbs.InputError, match="2 initial effects for 6 groups"):
+    with pytest.raises(vcgibbs.InputError, match="2 initial effects for the 6"):
         ends(initial={"effects": [1, 2], "mu": 0})
 
 
@@ -212,7 +212,7 @@ LAWS = ["sd ~ half-cauchy(0.01)", "sd ~ half-normal(3)", "sd ~ uniform(0, 0.5)",
     st.sampled_from([0, 1e6]),
     st.sampled_from([*LAWS, "precision ~ gamma(0.001, 0.001)"]),
     st.sampled_from(LAWS),
-    st.sampled_from(list(SAMPLERS)),
+    st.sampled_from(list(ONE_WAY_SAMPLERS)),
 )
 def test_any_small_problem_gets_ordered_brackets(groups, origin, between, within, sampler):
     sizes, means = np.transpose(groups)

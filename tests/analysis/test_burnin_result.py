@@ -177,7 +177,7 @@ def test_dear_samplers_are_left_out_and_the_rest_promised_their_least_work(monke
     monkeypatch.setattr(cases, "least_work", lambda chain, _: work[chain] * cases.AFFORDABLE)
     engine = SimpleNamespace(
         samplers={name: name.upper() for name in work},
-        steps=lambda name: [],
+        sampler=lambda name: SimpleNamespace(name=name, written=name.upper()),
         obstacle=lambda name, start: "it is so" if (name, start) == (SUM, "data") else None,
         chain=lambda name, start: name,
     )

@@ -173,11 +173,11 @@ NEAR_ZERO, WEAK, PRECISE = "so it may be near zero", "say little about each", "m
     [
         ((0.09, 4, 60), ["shift"], [NEAR_ZERO, PRECISE]),
         ((0.11, 2.9, 60), ["shift"], []),
-        ((0.11, 3.1, 60), ["mu_marginal"], []),
-        ((0.049, 0.5, 7), ["mu"], [NEAR_ZERO]),
-        ((0.051, 0.5, 7), ["mu"], [WEAK]),
-        ((0.2, 1.1, 7), ["mu"], []),
-        ((0.001, 0.5, 7), ["scale"], []),
+        ((0.11, 3.1, 60), ["block[beta,g]"], []),
+        ((0.049, 0.5, 7), ["slide[mu>g]"], [NEAR_ZERO]),
+        ((0.051, 0.5, 7), ["slide[mu>g]"], [WEAK]),
+        ((0.2, 1.1, 7), ["slide[mu>g]"], []),
+        ((0.001, 0.5, 7), ["scale[g]"], []),
     ],
 )
 def test_small_steps_are_put_down_to_the_variance_over_the_noise_in_a_mean(ratios, steps, said):

@@ -35,7 +35,7 @@ def test_a_transformed_response_keeps_the_one_way_engine():
     assert logged.posterior.reml() == pytest.approx(by_hand.posterior.reml())
 
 
-def test_a_student_t_mean_moves_one_way_data_to_the_general_engine():
+def test_a_student_t_mean_moves_one_way_data_to_the_GeneralEngine():
     def median(mu):
         return read_problem(DYESTUFF, "batch", "yield", mu=mu).posterior.summaries()["mu"].median
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from false_tables import change, grid
-from vcgibbs.samplers.named import SAMPLERS
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.studies.samplers.growth import CASES, LINES, exponents
 
 
@@ -13,7 +13,7 @@ def log_K(rows):
 def _map():
     """Times of log K / (1 − ρ) from far starts, with the rates of docs/samplers.md."""
     rows = grid(
-        sampler=list(SAMPLERS),
+        sampler=list(ONE_WAY_SAMPLERS),
         K=[100, 10**8, 10**18],
         J=[10, 100],
         ratio=[-0.005, 0.01, 0.1, 1],

@@ -15,6 +15,18 @@ posterior = exact_posterior(make_model(balanced(6, 5, 1, 1), Prior(0.01, 0.01, 2
 kernel, rng = gibbs_kernel(posterior, "interweaved", "dispersed"), np.random.default_rng(0)
 print(kernel.separations(3).round(6))
 print(kernel.advance_pairs(kernel.start_pairs(20, rng), 50, rng)[0])
+
+from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.mixed.balanced import nested
+from vcgibbs.model.mixed.posterior import mixed_posterior
+from vcgibbs.model.prior import half_t
+from vcgibbs.samplers.general.engine import GeneralEngine
+design = nested([20, 3], 4, [1, 1, 1])
+laws = {each.name: half_t(3.0, 1.0) for each in design.parameters} | {"mu": CoefficientLaw(0, 9)}
+engine = GeneralEngine(design, laws, mixed_posterior(design, laws))
+for chain in engine.chain("interweaved", "data"), engine.chain("by_factor", "warm"):
+    print(chain.draws(1, 2, rng).round(6))
+    print(chain.advance_pairs(chain.start_pairs(11, rng), 9, rng)[0])
 """
 # The cache is chosen on import, in the same way for every function, so a short one will do.
 SHORT_SCRIPT = """

@@ -52,12 +52,7 @@ class InJags(NamedTuple):
 def _written(engine: Engine, asked: Sequence[str]) -> dict[str, str]:
     if len(asked) > MAX_SAMPLERS:
         raise InputError(f"at most {MAX_SAMPLERS} samplers can be measured at once")
-    written = {}
-    for name in asked or engine.samplers:
-        steps = engine.steps(name)
-        spelled = "+".join(steps) if "+" in name else name
-        written[spelled] = engine.samplers.get(name, "the steps " + ", ".join(steps))
-    return written
+    return {each.name: each.written for each in map(engine.sampler, asked or engine.samplers)}
 
 
 def table_of(
@@ -129,7 +124,7 @@ def in_jags(problem: Problem, engine: Engine, table: Table) -> InJags:
         least, found.own[sampler] = table.tasks[sampler, "prior"].least, []
         for steps, kernel in from_own_start(problem, engine, sampler).items():
             case = sampler, "prior"
-            if problem.design or steps != "+".join(engine.steps(sampler)):
+            if engine.steps(steps) != engine.steps(sampler):
                 case = steps, "JAGS's own"
                 found.tasks[case] = Task(kernel, f"{sampler} in JAGS", Need.SHOWN, least)
             found.own[sampler].append(case)

@@ -49,18 +49,18 @@ def _small_steps(posterior: OneWay, steps: Sequence[str], draws: Array) -> list[
     low, median, high = np.quantile(size * draws[:, 0] / draws[:, 1], [0.025, 0.5, 0.975])
     span = " to ".join(dict.fromkeys(map(rounded, (low, high))))
     ratio = f"The between-group variance is {span} times the noise in a group's mean (95% interval)"
-    causes = []
-    if "scale" not in steps and low < 0.1 * min(1, median):
+    causes, kinds = [], {step.partition("[")[0] for step in steps}
+    if "scale" not in kinds and low < 0.1 * min(1, median):
         causes.append(
             f"{ratio}, so it may be near zero. There the effects cling to mu, and this sampler "
             "takes small steps."
         )
-    elif "scale" not in steps and median < 1:
+    elif "scale" not in kinds and median < 1:
         causes.append(
             f"{ratio}. The data say little about each effect, so the effects and their variance "
             "hold each other back, and this sampler takes small steps."
         )
-    if not set(steps) & {"mu", "mu_marginal"} and median > 3:
+    if not kinds & {"slide", "block"} and median > 3:
         causes.append(
             f"{ratio}. The data fix each mu + b[g] far better than mu, so with the b held still "
             "this sampler moves mu in small steps."

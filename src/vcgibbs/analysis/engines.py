@@ -6,10 +6,8 @@ from typing import Any
 from vcgibbs.analysis.problem import Problem
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import Laws
-from vcgibbs.model.model import make_model
 from vcgibbs.samplers.interface import Engine
 from vcgibbs.samplers.one_way.engine import OneWayEngine
-from vcgibbs.samplers.one_way.origins import posterior_centre
 
 Initial = Mapping[str, Any] | Sequence[float]  # by name, or in the order of the parameters
 
@@ -26,13 +24,11 @@ def named_initial(problem: Problem, initial: Initial) -> Mapping[str, Any]:
 
 def engine_of(problem: Problem, laws: Laws | None = None) -> Engine:
     """The samplers on a problem. With other `laws`, their steps use those in place of its prior."""
-    posed = problem._replace(laws=laws or problem.laws)
+    laws = laws or problem.laws
+    # A one-way model's factor is called `group`, but steps may name it by its column too.
+    column = ":".join(problem.columns.group) if len(problem.levels) == 1 else ""
     if problem.design:
-        from vcgibbs.samplers.general.engine import general_engine  # slow to import
+        from vcgibbs.samplers.general.engine import GeneralEngine  # slow to import
 
-        return general_engine(problem.design, posed.laws, problem.posterior)
-    exact = problem.one_way.exact
-    prior = exact.model.prior
-    if laws:
-        prior = make_model(problem.one_way.data, posed.prior, exact.model.unit).prior
-    return OneWayEngine(problem.one_way, posterior_centre(exact), prior)
+        return GeneralEngine(problem.design, laws, problem.posterior, column)
+    return OneWayEngine(problem.one_way, laws, column)

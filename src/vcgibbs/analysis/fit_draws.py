@@ -45,7 +45,7 @@ def _gibbs(
 ) -> tuple[Array, dict[str, str]]:
     """The chains, and the names of their sampler and start."""
     from vcgibbs.analysis.engines import engine_of, named_initial
-    from vcgibbs.samplers.interface import STATIONARY
+    from vcgibbs.samplers.starts import STATIONARY
 
     if start is not None and initial is not None:
         raise InputError("give a start by name or by its initial values, not both")

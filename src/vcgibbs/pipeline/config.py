@@ -15,7 +15,7 @@ from vcgibbs.model.laws import given_parts, resolve
 from vcgibbs.model.prior import Prior, Priors, check_proper, reaches_zero
 from vcgibbs.model.simulate import share_groups
 from vcgibbs.pipeline.migrations import current_config
-from vcgibbs.samplers.named import sampler_named
+from vcgibbs.samplers.one_way.names import one_way_sampler
 from vcgibbs.studies.designs.cells import cells_of, data_of
 
 
@@ -105,7 +105,7 @@ def checked(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
                 "a between-group variance of 0, as prior.b1 = 0 and most priors on its sd do"
             )
     with _naming("key sampler"):
-        config["sampler"] = list(dict.fromkeys(sampler_named(x).name for x in config["sampler"]))
+        config["sampler"] = list(dict.fromkeys(one_way_sampler(x).name for x in config["sampler"]))
     if not any(config["datasets"].values()):
         raise InputError("config key datasets: keep at least one")
     for name, dataset in config["datasets"].items():

@@ -15,6 +15,7 @@ from scipy.special import erf
 from vcgibbs.model.data import Array
 from vcgibbs.samplers.interface import Chain
 
+ARRIVED = 1e-5  # a separation whose distance is below any that can be asked for
 DECAY = 1e-4  # how far a nudge is followed: past the faster modes, and short of rounding error
 
 

@@ -1,7 +1,8 @@
 """What `burnin` and `fit` ask of the Gibbs samplers on a posterior, whichever engine runs them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -9,10 +10,13 @@ from numpy.typing import NDArray
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.interface import ExactPosterior
+from vcgibbs.samplers.named import Sampler, distinct_samplers, sampler_of
+from vcgibbs.samplers.spelling import spelled
+from vcgibbs.samplers.starts import STATIONARY, Beginning, StartChoice, beginning_of, refusal
+from vcgibbs.samplers.steps import Outline
 
-STATIONARY = "stationary"  # a start: each chain begins at its own draw from the posterior
-# A start's name; or initial values in the data's units, by parameter, perhaps with `effects`.
-StartChoice = str | Mapping[str, Any]
+# Along a pair's second axis. The last two are there only if the coupling has twins.
+CHAIN, PARTNER, TWIN, TWIN_PARTNER = range(4)
 
 
 class Chain(Protocol):
@@ -59,21 +63,47 @@ class Chain(Protocol):
         """The same sampler from near the posterior's centre, off it in every direction."""
 
 
-class Engine(Protocol):
-    """All the samplers on one posterior."""
+class Engine(ABC):
+    """All the samplers on one posterior. A sampler is given by name, or as steps joined by +.
 
-    @property
-    def posterior(self) -> ExactPosterior: ...
+    What names mean is settled here. A subclass only runs the steps, by the last two methods.
+    """
+
+    def __init__(
+        self, posterior: ExactPosterior, outline: Outline, levels: Sequence[int] | None
+    ) -> None:
+        """`levels` counts each factor's, unless the design has no data."""
+        self.posterior, self.outline, self._levels = posterior, outline, levels
 
     @property
     def samplers(self) -> Mapping[str, str]:
         """The named samplers that differ on this model, each with the model as it is written."""
+        return {name: each.written for name, each in distinct_samplers(self.outline).items()}
+
+    def sampler(self, name: str) -> Sampler:
+        """It raises InputError if there is none such."""
+        return sampler_of(self.outline, name)
 
     def steps(self, sampler: str) -> tuple[str, ...]:
-        """A sampler's steps, as they are spelled. It raises InputError if there is none such."""
+        """Every step, spelled in full. Joined by + they are the same sampler."""
+        return tuple(spelled(self.outline, step) for step in self.sampler(sampler).steps)
 
     def obstacle(self, sampler: str, start: StartChoice) -> str | None:
         """Why this sampler cannot run from this start, if it cannot."""
+        beginning = beginning_of(self.outline, start, self._levels)
+        return self.obstacle_to(self.sampler(sampler), beginning)
 
     def chain(self, sampler: str, start: StartChoice = STATIONARY) -> Chain:
-        """`sampler` is a name, or steps joined by +. It raises InputError if it cannot run."""
+        """It raises InputError if the sampler cannot run from this start."""
+        chosen, beginning = self.sampler(sampler), beginning_of(self.outline, start, self._levels)
+        if reason := self.obstacle_to(chosen, beginning):
+            raise refusal(chosen.name, start, reason)
+        return self.chain_of(chosen, beginning)
+
+    @abstractmethod
+    def obstacle_to(self, sampler: Sampler, beginning: Beginning | None) -> str | None:
+        """As `obstacle`. With no beginning the chain is stationary."""
+
+    @abstractmethod
+    def chain_of(self, sampler: Sampler, beginning: Beginning | None) -> Chain:
+        """As `chain`, once it is known that there is no obstacle."""

@@ -1,33 +1,23 @@
-"""The steps of which samplers are made, how they are spelled, and the six named samplers."""
+"""The steps of which samplers are made, for any model. `spelling` has their names.
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+Factors and coefficients go by their positions in the formula. So do variances: each factor's, and
+then the residual one.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from vcgibbs.errors import InputError
-from vcgibbs.model.parameters import INTERCEPT
-
-MOST_STEPS = 1000
-SAMPLERS = {
-    "three_block": "each effect written about its parent, as in theta ~ N(mu)",
-    "two_block": "all coefficients and effects drawn as one block",
-    "mu_plus_b": "y ~ N(mu + b[g] + ...), b ~ N(0)",
-    "by_factor": "the coefficients drawn as a block with each factor in turn",
-    "non_centred": "y ~ N(mu + sd * z[g] + ...), z ~ N(0, 1)",
-    "interweaved": "centred and non-centred in turn",
-}
+from vcgibbs.model.parameters import INTERCEPT, ONE_WAY
 
 
 class Step(NamedTuple):
-    """One draw from a conditional law.
+    """One draw from a conditional law. The functions below make each kind.
 
     Attributes:
         kind: `variance`, `auxiliary` and `scale` draw the variance of the one factor, or with no
-            factor the residual one. The rest move locations. `plain` draws the coefficients and
-            effects that are listed. `centred` keeps the fit at the covariate's mean, and `slide`
-            keeps every fitted value, by moving the effects of the factor `against`.
-        coefficients: Positions among the coefficients.
-        factors: Positions among the factors.
+            factor the residual one. The others are *moves*: they draw the coefficients that are
+            listed, and the effects of the factors that are listed, from a normal law.
+        against: In a slide, the factor whose effects make up for the change.
     """
 
     kind: Literal["variance", "auxiliary", "scale", "plain", "centred", "slide"]
@@ -40,149 +30,147 @@ class Step(NamedTuple):
         return self.kind in ("plain", "centred", "slide")
 
 
-class Terms(NamedTuple):
-    """What the steps need to know of a design. Its `slides` are all those that exist."""
+def between(factor: int) -> Step:
+    """A factor's variance, given its effects."""
+    return Step("variance", factors=(factor,))
+
+
+def within() -> Step:
+    """The residual variance, given the fitted values."""
+    return Step("variance")
+
+
+def through_auxiliary(variance: Step) -> Step:
+    """Either of those under a half-t prior, just after Huang and Wand's auxiliary variable."""
+    return variance._replace(kind="auxiliary")
+
+
+def scale(factor: int) -> Step:
+    """A factor's variance, with its effects held in units of their standard deviation."""
+    return Step("scale", factors=(factor,))
+
+
+def block(coefficients: Iterable[int], factors: Iterable[int]) -> Step:
+    """These coefficients and these factors' effects jointly, with all else held."""
+    return Step("plain", tuple(coefficients), tuple(factors))
+
+
+def coefficient(position: int) -> Step:
+    return block([position], [])
+
+
+def effects(factor: int) -> Step:
+    return block([], [factor])
+
+
+def centred(position: int) -> Step:
+    """A coefficient, while the intercept moves so as to hold the fit at the covariate's mean."""
+    return Step("centred", (position,))
+
+
+def slide(moved: Step, against: int) -> Step:
+    """A coefficient or a factor's effects, while the effects of `against` hold every fitted value.
+
+    This is hierarchical centring. What is moved must be constant within the levels of `against`.
+    """
+    return moved._replace(kind="slide", against=against)
+
+
+class Outline(NamedTuple):
+    """All that the steps need to know of a model.
+
+    Attributes:
+        factors, coefficients: Their names. An intercept comes first.
+        slides: All those that exist.
+        known_errors: If so, there is no residual variance to draw.
+        alias: Another name for a single factor, such as that of its column.
+    """
 
     factors: tuple[str, ...]
     coefficients: tuple[str, ...]
-    known_errors: bool
     slides: tuple[Step, ...]
+    known_errors: bool = False
+    alias: str = ""
 
     @property
     def has_intercept(self) -> bool:
         return INTERCEPT in self.coefficients
 
     @property
-    def order(self) -> list[int]:
-        """The factors in the formula's order, except that a parent comes before its children."""
-        parents = [
-            {s.factors[0] for s in self.slides if s.factors and s.against == f}
-            for f in range(len(self.factors))
-        ]
+    def is_one_way(self) -> bool:
+        """Has it one factor, and no coefficient but the intercept?"""
+        return len(self.factors) == 1 and self.coefficients == (INTERCEPT,)
+
+    @property
+    def every_coefficient(self) -> range:
+        return range(len(self.coefficients))
+
+    @property
+    def every_factor(self) -> range:
+        return range(len(self.factors))
+
+    @property
+    def parents_first(self) -> list[int]:
+        """The factors in the formula's order, except that each comes before those nested in it."""
         order: list[int] = []
-        while waiting := [f for f in range(len(self.factors)) if f not in order]:
-            order.append(next(f for f in waiting if parents[f] <= set(order)))
+        waiting = list(self.every_factor)
+        while waiting:
+            first = next(f for f in waiting if not any(self.is_nested(f, x) for x in waiting))
+            order.append(first)
+            waiting.remove(first)
         return order
 
-
-def named_steps(terms: Terms, name: str) -> tuple[Step, ...]:
-    """One iteration of a sampler in SAMPLERS."""
-    order, every = terms.order, tuple(range(len(terms.coefficients)))
-    within = [] if terms.known_errors else [Step("variance")]
-    variances = [*(Step("variance", factors=(f,)) for f in order), *within]
-    singly = [Step("plain", (j,)) for j in every]
-    scales, effects = ([Step(kind, factors=(f,)) for f in order] for kind in ("scale", "plain"))
-    if name == "non_centred":
-        return (*within, *singly, *scales, *effects)
-    if name == "mu_plus_b":
-        return (*variances, *singly, *effects)
-    if name == "by_factor":
-        return (*variances, *(Step("plain", every, (f,)) for f in order))
-    if name == "two_block":
-        return (*variances, Step("plain", every, tuple(range(len(order)))))
-    if name == "interweaved":
-        parents = [(), *((f,) for f in order)]
-        slides = sorted(
-            terms.slides, key=lambda s: (parents.index(s.factors), order.index(s.against or 0))
-        )
-        return (*variances, *slides, Step("plain", every), *scales, *effects)
-    if terms.has_intercept:
-        singly[0] = Step("slide", (0,), against=order[0])
-    for i, f in enumerate(order):
-        slides = [Step("slide", factors=(f,), against=child) for child in order]
-        effects[i] = next((each for each in slides if each in terms.slides), effects[i])
-    return (*variances, *singly, *effects)
+    def is_nested(self, child: int, parent: int) -> bool:
+        return slide(effects(parent), against=child) in self.slides
 
 
-def spelled(terms: Terms, step: Step) -> str:
-    """The step as a user writes it."""
-    factors = [terms.factors[f] for f in step.factors]
-    coefficients = [terms.coefficients[j] for j in step.coefficients]
-    if step.kind in ("variance", "auxiliary"):
-        suffix = "_auxiliary" * (step.kind == "auxiliary")
-        return f"between{suffix}[{factors[0]}]" if factors else f"within{suffix}"
-    if step.kind == "scale":
-        return f"scale[{factors[0]}]"
-    if step.kind == "centred":
-        return "centred" + coefficients[0].removeprefix("beta")
-    if step.against is not None:
-        return f"slide[{(factors + coefficients)[0]}>{terms.factors[step.against]}]"
-    if len(factors + coefficients) == 1:
-        return f"effects[{factors[0]}]" if factors else _alone(coefficients[0])
-    if coefficients and len(factors) == len(terms.factors) > 1:
-        return "block[all]"
-    return f"block[{','.join(['beta'] * bool(coefficients) + factors)}]"
+ONE_WAY_OUTLINE = Outline((ONE_WAY[0].term,), (INTERCEPT,), (slide(coefficient(0), against=0),))
 
 
-def _alone(coefficient: str) -> str:
-    return "shift" if coefficient == INTERCEPT else coefficient
+def variance_of(outline: Outline, step: Step) -> int:
+    """The position of the variance that a step draws, if it is not a move."""
+    return step.factors[0] if step.factors else len(outline.factors)
 
 
-def _single_steps(terms: Terms) -> Iterator[Step]:
-    """All but the blocks."""
-    for kind, f in itertools.product(
-        ("variance", "auxiliary", "scale", "plain"), range(len(terms.factors))
-    ):
-        yield Step(kind, factors=(f,))  # type: ignore[arg-type]
-    if not terms.known_errors:
-        yield from (Step("variance"), Step("auxiliary"))
-    yield from (Step("plain", (j,)) for j in range(len(terms.coefficients)))
-    if terms.has_intercept:
-        yield from (Step("centred", (j,)) for j in range(1, len(terms.coefficients)))
-    yield from terms.slides
+def _variances_read(outline: Outline, step: Step) -> set[int]:
+    """Those on which a step's law depends."""
+    residual = len(outline.factors)
+    if step.kind == "variance":
+        return set()
+    if step.kind == "auxiliary":
+        return {variance_of(outline, step)}
+    if step.against is not None:  # no fitted value changes, so the data have no say
+        return {*step.factors, step.against}
+    return {*step.factors, residual}
 
 
-def _split(text: str, separator: str, is_known: Callable[[str], object]) -> tuple[list[str], str]:
-    """The known pieces, and what is left over. A name may itself hold the separator."""
-    found, pending = [], []
-    for piece in text.split(separator):
-        pending.append(piece)
-        if is_known(candidate := separator.join(pending).strip()):
-            found.append(candidate)
-            pending = []
-    return found, separator.join(pending) or separator * len(pending)
+def read_before_drawn(outline: Outline, steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Plain draws of the variances that these steps read before they have drawn them."""
+    drawn: set[int] = set()
+    needed: set[int] = set()
+    for step in steps:
+        needed |= _variances_read(outline, step) - drawn
+        if not step.is_move:
+            drawn.add(variance_of(outline, step))
+    plain = [*map(between, outline.every_factor), within()]
+    return tuple(plain[v] for v in sorted(needed & drawn))
 
 
-def _block(terms: Terms, text: str) -> Step | None:
-    if not (text.startswith("block[") and text.endswith("]")):
-        return None
-    inside = text.removeprefix("block[")[:-1]
-    names, left = _split(inside, ",", {"beta", "all", *terms.factors}.__contains__)
-    coefficients = range(len(terms.coefficients)) if {"beta", "all"} & set(names) else ()
-    factors = [f for f, name in enumerate(terms.factors) if {name, "all"} & set(names)]
-    return None if left else Step("plain", tuple(coefficients), tuple(factors))
-
-
-def steps_of(terms: Terms, sampler: str) -> tuple[Step, ...]:
-    """A named sampler, or steps joined by +, as in effects[a]+shift+between[a]+within."""
-    if sampler in SAMPLERS:
-        return named_steps(terms, sampler)
-    known = {spelled(terms, step): step for step in _single_steps(terms)}
-    names, left = _split(str(sampler), "+", lambda text: text in known or _block(terms, text))
-    if left:
-        raise InputError(
-            f"unknown sampler or step {left.split('+')[0].strip()!r}; choose from "
-            f"{', '.join(SAMPLERS)}, or join steps by + from {', '.join(known)}, and blocks "
-            f"such as block[beta], block[beta,{terms.factors[0]}] and block[all]"
-        )
-    if len(names) > MOST_STEPS:
-        raise InputError(f"a sampler may have at most {MOST_STEPS} steps")
-    steps = tuple(filter(None, (known.get(name) or _block(terms, name) for name in names)))
-    if missing := _missing(terms, steps):
-        needed = spelled(terms, missing[0])
-        raise InputError(f"sampler {sampler} is not complete; it needs a step such as {needed}")
-    return steps
-
-
-def _missing(terms: Terms, steps: Sequence[Step]) -> list[Step]:
-    """The plain steps for what none of these draws."""
-    drawn = {Step("variance", factors=s.factors) for s in steps if not s.is_move}
-    for step in filter(lambda s: s.is_move, steps):
-        drawn |= {Step("plain", (j,)) for j in step.coefficients}
-        drawn |= {Step("plain", factors=(f,)) for f in step.factors}
-    return [step for step in named_steps(terms, "mu_plus_b") if step not in drawn]
-
-
-def moving_effects(steps: Sequence[Step]) -> tuple[Step, ...]:
+def moves_of_effects(steps: Sequence[Step]) -> tuple[Step, ...]:
     """The moves that draw some factor's effects, with any coefficients that are in their block."""
     return tuple(step for step in steps if step.is_move and step.factors)
+
+
+def never_drawn(outline: Outline, steps: Sequence[Step]) -> list[Step]:
+    """A plain step for each variance, coefficient and factor that none of these steps draws."""
+    drawn: set[Step] = set()
+    for step in steps:
+        if step.is_move:
+            drawn.update(map(coefficient, step.coefficients), map(effects, step.factors))
+        else:
+            drawn.add(step._replace(kind="variance"))
+    needed = list(map(between, outline.every_factor))
+    if not outline.known_errors:
+        needed.append(within())
+    needed += [*map(coefficient, outline.every_coefficient), *map(effects, outline.every_factor)]
+    return [step for step in needed if step not in drawn]

@@ -1,4 +1,55 @@
-"""What an iteration of a pair costs, so that a budget can be kept without reading a clock."""
+"""What an iteration of a pair costs, so that a budget can be kept without reading a clock.
 
-# In nanoseconds, roughly, on one core.
-PLAIN, TAPERED, SCALING, BY_CELLS, STRATUM = 32, 150, 100, 1700, 29
+All prices are in nanoseconds, roughly, on one core. They bear on no chain's law.
+"""
+
+import math
+from typing import NamedTuple
+
+from vcgibbs.model.prior import VarianceLaw
+from vcgibbs.samplers.variances.laws import given_regression, given_squares, is_inverse_gamma
+from vcgibbs.samplers.variances.proposals import gamma_proposal, normal_proposal
+
+
+class Prices(NamedTuple):
+    """Of one variance for both sides of a pair, by the way in which it is drawn; and of twins."""
+
+    inverse_gamma: float
+    auxiliary: float
+    by_gamma_proposal: float
+    by_normal_proposal: float
+    by_staircase: float
+    twins: float  # how many times as much a pair costs with them
+
+
+ONE_WAY_PRICES = Prices(32, 64, 150, 100, 1700, twins=1.6)
+GENERAL_PRICES = Prices(64, 64, 150, 200, 1700, twins=2)
+# The rest of the one-way engine: μ, each size of group, and each size in μ's marginal law.
+MU, STRATUM, MARGINAL_STRATUM = 32, 29, 4
+# The rest of the general engine: a product in a sparse sum, a sum, and a move's random draw.
+ENTRY, ROW, DRAW = 0.6, 2.0, 28.0
+
+
+class Typical(NamedTuple):
+    """A variance at the posterior's centre, with its prior and the deviations that have it."""
+
+    prior: VarianceLaw
+    deviations: float
+    value: float
+
+
+def variance_work(prices: Prices, kind: str, own: Typical, residual: Typical) -> float:
+    """By how a step of this kind would draw it, from sums of squares that agree with the centre."""
+    law = own.prior
+    if kind == "auxiliary":
+        return prices.auxiliary
+    if kind == "scale":
+        squares = residual.deviations * own.value
+        law = given_regression(law, squares, squares, own.value, residual.value)
+        fits = not math.isnan(normal_proposal(law).precision)
+        return prices.by_normal_proposal if fits else prices.by_staircase
+    if is_inverse_gamma(law):
+        return prices.inverse_gamma
+    law = given_squares(law, own.deviations, own.deviations * own.value)
+    fits = not math.isnan(gamma_proposal(law).scale)
+    return prices.by_gamma_proposal if fits else prices.by_staircase

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from one_way_cases import chain_draws
 from papers.chan_geyer import variance
 from papers.chan_geyer.drift import check_drift, derived_drift, drift_function
 from scipy import stats
@@ -20,7 +21,7 @@ from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.gibbs import gibbs_operator
 from vcgibbs.papers.rosenthal.chain import run_chains, start_state
 from vcgibbs.papers.rosenthal.recursion import as_states, design_of, rate
-from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.starts import Start
 
 

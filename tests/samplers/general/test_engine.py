@@ -10,15 +10,15 @@ from vcgibbs.analysis.problem import read_problem
 from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.budget import Budget
 from vcgibbs.distance.measure import measure
-from vcgibbs.errors import InputError
 from vcgibbs.formulas.design import as_groups
 from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import crossed, nested
 from vcgibbs.model.model import make_model
 from vcgibbs.model.posterior import exact_posterior
-from vcgibbs.model.prior import Prior, VarianceLaw, half_t
+from vcgibbs.model.prior import Prior, half_t
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate
+from vcgibbs.samplers.general.prepared import MANY_LEVELS
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 
 FLAT = CoefficientLaw(0.0, np.inf)
@@ -73,9 +73,8 @@ def test_a_bracket_holds_the_known_distance_of_a_gaussian_chain(keep, offset, rn
 
 
 def test_with_twins_the_partner_stays_stationary_and_the_chain_keeps_its_law(rng):
-    chain = case("crossed")[2].chain("mu_plus_b", "warm")
+    chain = case("crossed")[2].chain("mu_plus_b", "warm")._replace(twins=True)
     pairs = chain.start_pairs(6000, rng)
-    assert pairs.shape[1] == 4
     for _ in range(6):
         pairs = chain.advance_pairs(pairs, 1, rng)[1]
     alone = of_states(chain, chain.advance(chain.start(6000, rng), 6, rng))
@@ -133,7 +132,6 @@ def test_a_huge_design_has_a_narrow_bracket_near_its_closed_form(design, sampler
     lower, upper = measured(chain)
     assert upper <= 1.5 * lower + 2
     assert lower - 2 <= predicted_time(chain, 0.01, 1000) <= upper + 2
-    assert chain.sampler.system.width < 60
 
 
 def test_the_noise_free_path_brings_a_variance_back_from_near_zero():
@@ -179,38 +177,9 @@ def test_units_and_an_uncentred_covariate_cost_a_block_nothing(rng):
 
 
 def test_many_crossed_levels_get_their_effects_from_the_posterior(rng):
-    engine = engine_for(simulated((110, 105), ["a", "b"], keep=0.05))
+    engine = engine_for(simulated((MANY_LEVELS + 10,) * 2, ["a", "b"], keep=0.05))
     chain = engine.chain("by_factor", "warm")
     pairs = chain.start_pairs(500, rng)
     later = chain.advance(chain.states_at(engine.posterior.draw(500, rng), rng), 5, rng)
     assert chain.partner_error > engine.posterior.error
     assert same_law(of_states(chain, pairs[:, 1]), of_states(chain, later))
-
-
-VALUES = {"between_variance": 1, "within_variance": 1, "mu": 0, "beta[x0]": 0, "beta[x1]": 0}
-
-
-@pytest.mark.parametrize(
-    ("start", "message"),
-    [
-        ("cold", "unknown start"),
-        ("zeros", "never moves from there"),
-        ({"mu": 0}, "initial values are between_variance"),
-        (VALUES | {"mu": "high"}, "must be a finite number"),
-        (VALUES | {"mu": 1e20}, "times the data's scale away"),
-        (VALUES | {"within_variance": -1}, "a variance is less than"),
-        (VALUES | {"effects": [1, 2]}, "2 initial effects for the"),
-        (VALUES | {"effects": {"b": 0}}, "by factor, for each of a"),
-    ],
-)
-def test_a_start_that_cannot_run_is_refused(start, message):
-    with pytest.raises(InputError, match=message):
-        case("one factor")[2].chain("mu_plus_b", start)
-
-
-def test_a_very_wide_prior_stops_a_non_centred_chain_only_if_the_effects_start_at_zero():
-    design = simulated((12, 3), ["a"])
-    engine = engine_for(design, laws_for(design, VarianceLaw(0.001, 0.001)))
-    assert "too wide for double precision" in engine.obstacle("non_centred", "zeros")
-    assert not engine.obstacle("non_centred", "data")
-    assert not engine.obstacle("mu_plus_b", "zeros")

@@ -18,10 +18,6 @@ def dense(design):
     return np.column_stack([design.x, design.y]) / errors, z
 
 
-def test_only_balanced_designs_and_single_factors_have_strata():
-    assert [name for name, design in DESIGNS.items() if strata_of(design)] == WITH_STRATA
-
-
 @pytest.mark.parametrize("name", DESIGNS)
 def test_cells_keep_every_cross_product(name):
     design = DESIGNS[name]

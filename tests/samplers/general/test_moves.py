@@ -1,9 +1,12 @@
-"""Moves, taken in plain Python with noise that is given, against dense algebra on the rows."""
+"""Moves and sums, taken in plain Python with noise that is given, against dense algebra."""
 
 import numpy as np
 import pytest
 from dense_case import (
+    DESIGN,
+    LAWS,
     VALUES,
+    W,
     dense_engine,
     law_given,
     locations,
@@ -11,82 +14,82 @@ from dense_case import (
     sweep_of,
 )
 
-from vcgibbs.samplers.general.moves import Work, factorise, move, turn_back
-from vcgibbs.samplers.general.program import moves_alone
-from vcgibbs.samplers.general.run import run
+from vcgibbs.model.prior import log_density
+from vcgibbs.samplers.general.moves import factorise, find_shift, move, scratch_for, turn_back
+from vcgibbs.samplers.general.program import Remainders
+from vcgibbs.samplers.general.sums import prior_of, regression_sums
+from vcgibbs.samplers.variances.laws import given_regression
 
 VARIANCES = "+between[a]+between[a:b]+between[c]+within"
-# Each move; how many of its directions are in the last basis; and how many are forced.
-MOVES = {
-    "plain": "shift 1 1, beta[x0] 1 1, effects[a] 3 3, effects[a:b] 6 6, effects[c] 4 4",
-    "centred": "effects[c] 4 4, slide[mu>a] 1 1, centred[x0] 1 1, slide[a>a:b] 3 3, "
-    "effects[a:b] 6 6",
-    "by factor": "block[beta,a] 3 3, block[beta,a:b] 6 6, block[beta,c] 6 6",
-    "one block": "block[all] 15 15",
-    "undone later": "slide[mu>c] 0 0, effects[a] 0 0, block[beta] 2 2, block[a,a:b,c] 13 13",
-    "not undone": "block[a,a:b,c] 13 13, shift 0 1, beta[x0] 1 1, slide[mu>a] 1 1",
-    "in one step": "block[a:b,c] 10 10, block[beta,a] 4 5, slide[mu>a] 1 1",
-}
+MOVES = [
+    "shift+beta[x0]+effects[a]+effects[a:b]+effects[c]",
+    "effects[c]+slide[mu>a]+centred[x0]+slide[a>a:b]+effects[a:b]",
+    "block[beta,a]+block[beta,a:b]+block[beta,c]",
+    "block[all]",
+    "slide[mu>c]+effects[a]+block[beta]+block[a,a:b,c]",  # later moves can undo the first two
+    "block[a,a:b,c]+shift+beta[x0]+slide[mu>a]",  # and cannot undo the shift
+    "block[a:b,c]+block[beta,a]+slide[mu>a]",
+]
 
 
-def moves_of(name):
-    return [each.split()[0] for each in MOVES[name].split(", ")]
+class Moving:
+    """The moves of a sampler, factorised at a state's variances."""
+
+    def __init__(self, moves, rng):
+        sampler = dense_engine().chain(moves + VARIANCES).sampler
+        self.system, self.program = sampler.system, sampler.program
+        self.state, self.draws = some_state(self.system, rng), len(self.program.noise)
+        self.scratch = scratch_for(self.program, self.system.width, np.zeros)
+        self.range = 0, len(moves.split("+"))
+        factorise(self.program.moves, *self.range, self.state, self.scratch)
+
+    def after(self, state, noise):
+        state = state.copy()
+        move(self.program.moves, *self.range, state, noise, self.scratch)
+        return locations(self.system, state)
+
+    def shift_for(self, gap):
+        shift, program = np.empty(self.draws), self.program
+        find_shift(program.moves, program.coupling, *self.range, gap, shift, self.scratch)
+        return shift
 
 
-def sampler_of(name):
-    return dense_engine().chain("+".join(moves_of(name)) + VARIANCES).sampler
-
-
-def work_for(program, state):
-    moves = program.moves
-    work = Work(*map(np.zeros, [6, len(moves.rows), *[len(moves.forced)] * 4, len(state)]))
-    factorise(moves, 0, len(moves.edges) - 1, state, work)
-    return work
-
-
-def moved(program, state, work, noise=0, closing=False):
-    state, work.noise[:] = state.copy(), noise
-    move(program.moves, 0, len(program.moves.edges) - 1, state, closing, work)
-    return state
-
-
-@pytest.mark.parametrize("name", MOVES)
-def test_moves_are_a_normal_autoregression_that_keeps_the_law_of_the_locations(name, rng):
-    sampler = sampler_of(name)
-    system, program = sampler.system, sampler.program
-    state, (precision, mean) = some_state(system, rng), law_given(VALUES[:4])
-    work, sweep = work_for(program, state), sweep_of(moves_of(name), precision)
-    noises = np.eye(len(work.noise) + 1, len(work.noise), -1)
-    centre, *others = (locations(system, moved(program, state, work, z)) for z in noises)
-    assert centre == pytest.approx(mean + sweep @ (locations(system, state) - mean))
+@pytest.mark.parametrize("moves", MOVES)
+def test_moves_are_a_normal_autoregression_that_keeps_the_law_of_the_locations(moves, rng):
+    ours, (precision, mean) = Moving(moves, rng), law_given(VALUES[:4])
+    sweep = sweep_of(moves.split("+"), precision)
+    centre, *others = (ours.after(ours.state, z) for z in np.eye(ours.draws + 1, ours.draws, -1))
+    assert centre == pytest.approx(mean + sweep @ (locations(ours.system, ours.state) - mean))
     spread, covariance = np.array(others) - centre, np.linalg.inv(precision)
     assert spread.T @ spread == pytest.approx(covariance - sweep @ covariance @ sweep.T, abs=1e-7)
 
 
-@pytest.mark.parametrize("name", MOVES)
-def test_a_shift_of_the_noise_shuts_a_gap_and_shared_noise_shrinks_it(name, rng):
-    sampler = sampler_of(name)
-    system, program = sampler.system, sampler.program
-    first, second = some_state(system, rng), some_state(system, rng, [*VALUES[:4], 530, -4])
-    work = work_for(program, first)
-    assert moved(program, second - first, work, closing=True) == pytest.approx(0, abs=1e-9)
-    noise, shift = rng.standard_normal(len(work.noise)), work.shift.copy()
-    assert moved(program, second, work, noise + shift) == pytest.approx(
-        moved(program, first, work, noise)
-    )
-    after = run(moves_alone(program), np.array([[first, second]]), 1, rng)[1][0]
-    before, after = (
-        locations(system, x) - locations(system, y) for x, y in [(first, second), after]
-    )
-    assert after == pytest.approx(
-        sweep_of(moves_of(name), law_given(VALUES[:4])[0]) @ before, abs=1e-8
-    )
+@pytest.mark.parametrize("moves", MOVES)
+def test_a_shift_of_the_noise_takes_a_partner_to_the_chain(moves, rng):
+    ours = Moving(moves, rng)
+    partner = some_state(ours.system, rng, [*VALUES[:4], 530, -4])
+    noise, shift = rng.standard_normal(ours.draws), ours.shift_for(partner - ours.state)
+    assert ours.after(partner, noise + shift) == pytest.approx(ours.after(ours.state, noise))
+    if moves != "block[all]":  # which forgets its start
+        assert ours.after(partner, noise) != pytest.approx(ours.after(ours.state, noise))
 
 
 def test_a_remainder_is_turned_to_the_cholesky_factor_of_its_cross_products(rng):
-    state = rng.standard_normal(20)
-    places = np.array([[8], [1], [14]]) + np.arange(5)
-    expected = state.copy()
+    state, firsts = rng.standard_normal(20), np.array([8, 1, 14])
+    places, expected = firsts[:, None] + np.arange(5), state.copy()
     expected[places] = np.linalg.cholesky(state[places] @ state[places].T) @ np.eye(3, 5)
-    turn_back(np.array([3, 5, 8, 1, 14]), state, np.empty(5))
+    turn_back(Remainders(factors=[3], copies=[5], firsts=[firsts]), state, np.empty(5))
     assert state == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_scale_steps_law_is_its_prior_times_the_likelihood_of_the_scaled_effects(rng):
+    sampler = dense_engine().chain("non_centred").sampler
+    system, variances = sampler.system, sampler.program.variances
+    state, v = some_state(system, rng), np.array([90.0, 400, 1100])
+    sums = regression_sums(variances, 1, state)
+    law = given_regression(prior_of(variances, 1), *sums, state[1], state[system.model.within])
+    scaled = np.tile(locations(system, state), (3, 1))
+    scaled[:, 5:11] *= np.sqrt(v / VALUES[1])[:, None]
+    squares = np.square(DESIGN.y + DESIGN.origin - scaled @ W.T).sum(axis=1)
+    expected = log_density(LAWS["between_variance[a:b]"], v) - squares / VALUES[3] / 2
+    assert np.diff(log_density(law, v / system.model.unit**2)) == pytest.approx(np.diff(expected))

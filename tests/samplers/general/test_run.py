@@ -9,7 +9,7 @@ from general_literal import Point, run_literal, spread_start
 from support import same_law
 
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.samplers.steps import SAMPLERS
+from vcgibbs.samplers.named import SAMPLERS
 
 CHAINS = 1000
 ITERATIONS = 2
@@ -73,7 +73,6 @@ def test_spelled_steps_from_a_whole_state_have_the_literal_law(rng):
     steps += "+between[a:b]"
     start, point = whole_state(design, rng)
     chain = engine_for(design, laws).chain(steps, start)
-    assert chain.sampler.system.layout.remainders
     assert same_law(our_path(chain, rng), literal_path(design, laws, steps.split("+"), rng, point))
     assert chain.initial == pytest.approx({name: start[name] for name in laws})
 

@@ -2,11 +2,24 @@
 
 import numpy as np
 import pytest
-from dense_case import DESIGN, SIZES, dense_engine, law_given, locations
-from general_cases import CASES, case, engine_for, laws_for, of_point, of_states, simulated
+from dense_case import DESIGN, LAWS, SIZES, VALUES, dense_engine, law_given, locations, some_state
+from general_cases import (
+    CASES,
+    case,
+    engine_for,
+    laws_for,
+    of_point,
+    of_states,
+    simulated,
+    system_for,
+)
 from general_literal import Point, spread_start
+from scipy import stats
+from support import has_mean
 
-from vcgibbs.samplers.general.features import separation_map
+from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.prior import log_density
+from vcgibbs.samplers.general.features import feature_map, separation_map
 from vcgibbs.samplers.general.twins import mirror_images, mirrored_span
 
 
@@ -16,7 +29,7 @@ def engine():
 
 
 def state_at(chain):
-    return chain.sampler.origin(chain.choice).state
+    return chain.sampler.origin(chain.beginning).state
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name != "no intercept"])
@@ -114,3 +127,25 @@ def test_a_separation_is_in_posterior_deviations(engine, rng):
     square += logs @ np.linalg.solve(covariance, logs)
     found = separation_map(chain.sampler.system, states[2], covariance)(states[:1], states[1:2])
     assert found == pytest.approx([square**0.5])
+
+
+def test_a_student_t_is_a_mixture_over_its_variance(rng):
+    system = system_for(DESIGN, LAWS | {"mu": CoefficientLaw(550.0, 900.0, 5.0)})
+    law, v = system.mixing_law(system.states_of(VALUES)[None]), np.array([0.3, 1.1, 4])
+    joint = stats.invgamma.logpdf(v, 2.5, scale=2.5) + stats.norm.logpdf(480, 550, 30 * v**0.5)
+    assert np.diff(log_density(law, v)) == pytest.approx(np.diff(joint + np.log(v)))
+
+
+def test_features_are_finite_with_many_covariates_known_errors_and_no_effects():
+    system = system_for(simulated((5, 6), ["a"], ["a:b"] * 11, errors=True))
+    state = system.states_of(np.ones((1, 13)))
+    found = feature_map(system, state[0], np.empty((0, system.width)))(state)
+    assert np.isfinite(found).all()
+
+
+def test_a_mirror_image_under_a_student_t_draws_its_variance_afresh(rng):
+    system = system_for(DESIGN, LAWS | {"mu": CoefficientLaw(550.0, 900.0, 5.0)})
+    state = some_state(system, rng)
+    images = mirror_images(system, mirrored_span(system, state), np.tile(state, (500, 1)), rng)
+    assert has_mean(1 / images[:, system.model.mixing], 6 / (5 + 70**2 / 900))
+    assert not has_mean(1 / images[:, system.model.mixing], 5 / (5 + 70**2 / 900))

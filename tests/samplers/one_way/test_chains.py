@@ -4,19 +4,19 @@ from functools import cache
 
 import numpy as np
 import pytest
-from one_way_cases import CASES, CHAINS, PRIORS, posterior_of, stays_stationary
+from one_way_cases import CASES, CHAINS, PRIORS, chain_draws, posterior_of, stays_stationary
 from support import UNEQUAL, groups_of, observations, same_law
 
 from vcgibbs.model.data import pool
 from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.posterior import exact_posterior
-from vcgibbs.samplers.named import SAMPLERS, sampler_named
-from vcgibbs.samplers.one_way.kernel import chain_draws, gibbs_kernel
-from vcgibbs.samplers.one_way.literal import Point, Sample, literal_step, run_literal
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, literal_step, run_literal
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.samplers.one_way.origins import from_effects, from_parameters
 from vcgibbs.samplers.one_way.state import Parameters
 
-ORDERS = [*SAMPLERS, "mu+between+within", "scale+shift+within+scale+between"]
+ORDERS = [*ONE_WAY_SAMPLERS, "mu+between+within", "scale+shift+within+scale+between"]
 # Written out here, so that a slip in the table of samplers cannot reach both sides.
 TEXTBOOK = {
     "three_block": "between within mu",
@@ -38,12 +38,12 @@ def literal(sizes, prior, sampler, from_values):
     """Three iterations from effects that follow no pattern, or from values of the parameters."""
     (groups, posterior), rng = problem(sizes, prior), np.random.default_rng(1)
     model, ones = posterior.model, np.ones((CHAINS, 1))
-    data = Sample(groups.sizes, group_means(model, groups), model.ss_within)
+    data = GroupSummaries(groups.sizes, group_means(model, groups), model.ss_within)
     effects = 1.5 + np.cos(np.arange(len(sizes)))
-    start = Point(0.3 * ones, 2 * ones, 2.5 * ones, effects * ones)
+    start = FullState(0.3 * ones, 2 * ones, 2.5 * ones, effects * ones)
     for step in ["effects"] if from_values else ["between", "within"]:
         start = literal_step(step, data, model.prior, start, rng)
-    steps = TEXTBOOK[sampler].split() if sampler in TEXTBOOK else sampler_named(sampler).steps
+    steps = TEXTBOOK[sampler].split() if sampler in TEXTBOOK else sampler.split("+")
     path = run_literal(steps, data, model.prior, start, 3, rng)
     origin = from_effects(model, groups, effects, 2.5)
     if from_values:
@@ -83,13 +83,13 @@ def test_no_sampler_passes_for_another(sampler, rng):
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("sampler", ONE_WAY_SAMPLERS)
 def test_exact_draws_stay_stationary(case, sampler, rng):
     assert stays_stationary(gibbs_kernel(posterior_of(case), sampler), rng)
 
 
 @pytest.mark.parametrize(("case", "slip"), [("three groups", 0.5), ("1e18 groups", 2e8)])
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("sampler", ONE_WAY_SAMPLERS)
 def test_a_wrong_prior_is_not_stationary(case, slip, sampler, rng):
     kernel = gibbs_kernel(posterior_of(case), sampler)
     prior = kernel.sweep.prior

@@ -5,10 +5,10 @@ import pytest
 from one_way_cases import CHAINS, posterior_of, stays_stationary
 from support import same_law
 
-from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.one_way.chains import run_states, stationary_states
 from vcgibbs.samplers.one_way.coupling import Coupling
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.samplers.one_way.origins import from_parameters
 from vcgibbs.samplers.one_way.state import Parameters
 
@@ -16,7 +16,7 @@ COUPLED = ["unequal", "1e18 groups", "plateau", "three groups, half-t", "three g
 
 
 @pytest.mark.parametrize("case", COUPLED)
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("sampler", ONE_WAY_SAMPLERS)
 def test_each_side_of_the_coupling_has_its_own_law(case, sampler, rng):
     kernel = gibbs_kernel(posterior_of(case), sampler)._replace(coupling=Coupling())
     starts = kernel.start(2, rng)

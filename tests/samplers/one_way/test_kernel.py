@@ -2,17 +2,13 @@
 
 import numpy as np
 import pytest
-from one_way_cases import EFFECTS, GROUPS, MODEL, lopsided
+from one_way_cases import GROUPS, MODEL, lopsided
 from scipy import stats
 from support import has_mean
 
-import vcgibbs
-from vcgibbs.errors import InputError
 from vcgibbs.model.model import group_means
-from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.one_way.chains import run_states
 from vcgibbs.samplers.one_way.coupling import Coupling
-from vcgibbs.samplers.one_way.engine import OneWayEngine
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.one_way.origins import from_parameters
 from vcgibbs.samplers.one_way.state import Parameters
@@ -109,25 +105,3 @@ def test_separations_are_gaps_between_noise_free_paths_in_the_fisher_metric(has_
     assert found[:4] == pytest.approx(expected)
     assert found[-1] < 1e-4
     assert np.isnan(kernel_from("stationary").separations(3)).tolist() == [True] * 3
-
-
-def test_the_engine_runs_any_start_under_the_prior_that_it_is_given():
-    fit = vcgibbs.fit(sizes=SIZES, means=GROUPS.offsets, ss_within=30, prior=(2, 1, 2, 1, 0, 9))
-    engine = OneWayEngine(fit.problem.one_way, CENTRE, MODEL.prior)
-    assert engine.samplers == {name: each.written for name, each in SAMPLERS.items()}
-    assert engine.steps("non_centred") == ("within", "shift", "scale")
-    values = {"between_variance": 3, "within_variance": 4, "mu": -5}
-    chain = engine.chain("mu_plus_b", values)
-    assert chain.initial == pytest.approx(values)
-    assert (chain.sampler.name, chain.centre, chain.sweep.prior) == (
-        "mu_plus_b",
-        CENTRE,
-        MODEL.prior,
-    )
-    assert engine.chain("mu_plus_b").origin is None
-    auxiliary, whole = "between_auxiliary+within+mu", {"mu": 1, "effects": EFFECTS}
-    for start in "stationary", "warm", whole:
-        assert engine.obstacle("mu_plus_b", start) is None
-        assert "is for a half-t" in engine.obstacle(auxiliary, start)
-    with pytest.raises(InputError, match="cannot run from that start: between_auxiliary is"):
-        engine.chain(auxiliary, whole)

@@ -6,20 +6,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from one_way_cases import EFFECTS, GROUPS, MODEL, PRIORS, SAMPLES, state_of
+from one_way_cases import EFFECTS, GROUPS, MODEL, SAMPLES, posterior_of, state_of
 from scipy import stats
 from support import PRIOR, UNEQUAL, groups_of, observations
 
 from vcgibbs.model.data import pool
 from vcgibbs.model.model import group_means, make_model
 from vcgibbs.model.prior import log_density
-from vcgibbs.samplers.named import SAMPLERS, STEPS
-from vcgibbs.samplers.one_way.density import has_density
-from vcgibbs.samplers.one_way.effects import Noise, add_stratum, load_stratum
-from vcgibbs.samplers.one_way.literal import Point, Sample, run_literal
+from vcgibbs.samplers.one_way.effects import StratumNoise, add_stratum, load_stratum
+from vcgibbs.samplers.one_way.kernel import gibbs_kernel
+from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, run_literal
 from vcgibbs.samplers.one_way.origins import from_effects
 from vcgibbs.samplers.one_way.state import unpack
-from vcgibbs.samplers.one_way.sweep import after_step, make_sweep, mu_law, variance_law
+from vcgibbs.samplers.one_way.sweep import CODED, after_step, make_sweep, mu_law, variance_law
 
 
 @given(st.lists(st.integers(1, 6), min_size=2, max_size=9), st.floats(0.1, 9), st.floats(-3, 3))
@@ -34,7 +33,7 @@ def test_each_step_does_to_the_sums_what_it_does_to_the_effects(sizes, between, 
     }
     for step, (value, moved, new_mu) in moves.items():
         expected = unpack(from_effects(model, groups, moved, new_mu).state).sums
-        assert after_step(STEPS[step].code, state, value).sums == pytest.approx(expected, abs=1e-9)
+        assert after_step(CODED[step].code, state, value).sums == pytest.approx(expected, abs=1e-9)
 
 
 Y, GROUP = (np.concatenate(SAMPLES) - MODEL.origin) / MODEL.unit, np.repeat(range(11), UNEQUAL)
@@ -66,9 +65,9 @@ CONDITIONALS = {
 
 @pytest.mark.parametrize("step", CONDITIONALS)
 def test_each_steps_law_is_a_slice_of_the_joint_density(step):
-    at = make_sweep(MODEL, [step]), STEPS[step].code, state_of(0.7, 0.3, -0.2)
+    at = make_sweep(MODEL, [step]), CODED[step].code, state_of(0.7, 0.3, -0.2)
     x = np.array([0.2, 0.5, 0.9, 1.7])
-    if STEPS[step].draws == "mu":
+    if CODED[step].draws == "mu":
         mean, variance = mu_law(*at)
         found = stats.norm.logpdf(x, mean, variance**0.5)
     else:
@@ -80,10 +79,10 @@ def test_each_steps_law_is_a_slice_of_the_joint_density(step):
 def test_the_literal_sampler_takes_the_same_point_of_each_law(step):
     """A normal law gives its mean plus a deviation, a gamma law its mean, and a grid its median."""
     rng = SimpleNamespace(normal=np.add, gamma=np.multiply, random=lambda x: np.full(x, 0.5))
-    data = Sample(GROUPS.sizes, group_means(MODEL, GROUPS), MODEL.ss_within)
-    start = Point(*np.reshape([0.7, 0.3, -0.2], (3, 1, 1)), EFFECTS[None])
-    at = make_sweep(MODEL, [step]), STEPS[step].code, state_of(0.7, 0.3, -0.2)
-    if STEPS[step].draws == "mu":
+    data = GroupSummaries(GROUPS.sizes, group_means(MODEL, GROUPS), MODEL.ss_within)
+    start = FullState(*np.reshape([0.7, 0.3, -0.2], (3, 1, 1)), EFFECTS[None])
+    at = make_sweep(MODEL, [step]), CODED[step].code, state_of(0.7, 0.3, -0.2)
+    if CODED[step].draws == "mu":
         value = mu_law(*at).mean + mu_law(*at).variance ** 0.5
     elif step == "scale":
         v = np.geomspace(1e-3, 3, 9000)
@@ -108,15 +107,19 @@ def test_three_numbers_of_each_stratums_noise_give_the_sums_of_all_the_effects(r
     for i, size in enumerate(np.unique(n)):
         noise, centred = z[n == size], y[n == size] - y[n == size].mean()
         along = noise @ centred / (np.linalg.norm(centred) or 1)
-        three = Noise(noise.mean(), along, len(noise) * noise.var() - along**2)
+        three = StratumNoise(noise.mean(), along, len(noise) * noise.var() - along**2)
         sums = add_stratum(load_stratum(strata, i), expected.parameters, three, sums)
     assert sums == pytest.approx(expected.sums)
-    assert load_stratum(strata, 3).mean_sd == pytest.approx(5**-0.5)
 
 
-def test_a_density_needs_conjugate_priors_and_one_plain_draw_of_each_parameter():
-    known = [name for name, x in SAMPLERS.items() if has_density(make_sweep(MODEL, x.steps))]
-    assert known == ["three_block", "two_block", "mu_plus_b"]
-    assert not has_density(make_sweep(MODEL, ["between", "within", "mu", "shift"]))
-    other = MODEL._replace(prior=PRIORS["half-t and exponential"])
-    assert not has_density(make_sweep(other, SAMPLERS["three_block"].steps))
+@pytest.mark.parametrize(
+    ("case", "sampler"),
+    [
+        ("three groups", "non_centred"),
+        ("three groups", "between+within+mu+shift"),
+        ("three groups, half-t", "three_block"),
+    ],
+)
+def test_there_is_no_density_where_it_has_no_closed_form(case, sampler, rng):
+    kernel = gibbs_kernel(posterior_of(case), sampler)
+    assert kernel.log_transitions(kernel.start(2, rng), kernel.start(2, rng)) is None

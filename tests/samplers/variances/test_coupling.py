@@ -1,21 +1,21 @@
-"""Single darts and proposals, against the densities under which they must lie."""
+"""Single points and proposals, against the densities under which they must lie."""
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
 from vcgibbs.model.prior import VarianceLaw, half_t, log_density
-from vcgibbs.samplers.one_way.sweep import Normal
 from vcgibbs.samplers.variances.coupling import (
-    Dart,
+    Normal,
+    UniformPoint,
     couple_inverse_gamma,
     couple_normal,
     mirrored_gamma,
 )
+from vcgibbs.samplers.variances.laws import given_auxiliary
 from vcgibbs.samplers.variances.proposals import (
     gamma_acceptance,
     gamma_proposal,
-    given_auxiliary,
     normal_acceptance,
     normal_proposal,
 )
@@ -29,31 +29,33 @@ PRIORS = [
 ]
 
 
-def test_a_normal_dart_serves_both_if_it_is_under_both_and_is_otherwise_mirrored():
+def test_a_normal_point_serves_both_if_it_is_under_both_and_is_otherwise_mirrored():
     x, y, draw = Normal(3, 4), Normal(6, 4), 3 + 2 * -0.4
     depth = stats.norm.logpdf(draw, 3, 2) - stats.norm.logpdf(draw, 6, 2)
-    over, under = Dart(-0.4, depth - 1e-6), Dart(-0.4, depth + 1e-6)
+    over, under = UniformPoint(-0.4, depth - 1e-6), UniformPoint(-0.4, depth + 1e-6)
     assert couple_normal(x, y, 1.51, under) == pytest.approx((draw, draw))
     assert couple_normal(x, y, 1.51, over) == pytest.approx((draw, 6.8))
     assert couple_normal(x, y, 1.49, under) == pytest.approx((draw, 5.2))  # out of reach
 
 
-def test_so_does_an_inverse_gamma_dart():
+def test_so_does_an_inverse_gamma_point():
     draw, reach = 3 / 5.5, 4.5**0.5 * (7 - 3) / 21**0.5
     depth = np.subtract(*stats.invgamma.logpdf(draw, 4.5, scale=[3, 7]))
-    over, under = Dart(5.5, depth - 1e-6), Dart(5.5, depth + 1e-6)
+    over, under = UniformPoint(5.5, depth - 1e-6), UniformPoint(5.5, depth + 1e-6)
     mirrored = 7 / mirrored_gamma(4.5, over).variate
     assert couple_inverse_gamma(4.5, 3, 7, reach + 0.01, under) == (draw, draw)
     assert couple_inverse_gamma(4.5, 3, 7, reach + 0.01, over) == (draw, mirrored)
     assert couple_inverse_gamma(4.5, 3, 7, reach - 0.01, under) == (draw, 7 / 5.5)
 
 
-@pytest.mark.parametrize("dart", [Dart(5.5, 0.3), Dart(0.9, 2.5), Dart(14.0, 9.0)])
-def test_a_gamma_dart_is_mirrored_within_its_slice(dart):
+@pytest.mark.parametrize(
+    "point", [UniformPoint(5.5, 0.3), UniformPoint(0.9, 2.5), UniformPoint(14.0, 9.0)]
+)
+def test_a_gamma_point_is_mirrored_within_its_slice(point):
     height, top = stats.loggamma(4.5).logpdf, np.log(4.5)
-    level, image = height(np.log(dart.variate)) - dart.depth, mirrored_gamma(4.5, dart)
+    level, image = height(np.log(point.variate)) - point.depth, mirrored_gamma(4.5, point)
     ends = [optimize.brentq(lambda y: height(y) - level, top, far) for far in (-30, 9)]
-    assert np.log(dart.variate * image.variate) == pytest.approx(sum(ends))
+    assert np.log(point.variate * image.variate) == pytest.approx(sum(ends))
     assert height(np.log(image.variate)) - image.depth == pytest.approx(level)
 
 

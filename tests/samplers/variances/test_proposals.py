@@ -18,7 +18,7 @@ from vcgibbs.samplers.one_way.coupling import Coupling, advance_pairs
 from vcgibbs.samplers.one_way.state import Parameters, State, Sums, pack
 from vcgibbs.samplers.one_way.sweep import make_sweep
 from vcgibbs.samplers.variances.coupling import slice_sum
-from vcgibbs.samplers.variances.staircase import _ceiling, _point
+from vcgibbs.samplers.variances.staircase import _ceiling, _height
 
 DRAWS = 20_000
 PRIORS = {
@@ -128,7 +128,7 @@ def test_far_states_give_a_draw_and_equal_laws_meet(name, step, log_count, log_s
 def test_the_staircase_is_above_the_density_where_it_is_convex(name, mean, right, width):
     # A likelihood of unit spread is convex in log v below v = (mean / 2)².
     law, anchor = PRIORS[name]._replace(linear=-mean, quadratic=0.5), mean**2 / 4
-    heights = [_point(law, anchor, y).height for y in np.linspace(right - width, right, 30)]
+    heights = [_height(law, anchor, y).value for y in np.linspace(right - width, right, 30)]
     assert _ceiling(law, anchor, right - width, right) >= max(heights) - 1e-9
 
 

@@ -50,7 +50,7 @@ def test_a_literal_sampler_on_rows_confirms_the_bracket(cell, rng, monkeypatch):
     measured = tables([cases(settings(sweep), PRIOR._asdict(), 0, 1)])["designs"].iloc[0]
     design, engine = rows_of(cell, rng), engine_on(data_of(cell, 1), PRIOR._asdict())
     squares = [
-        [x.sum_of_squares for x in data.strata] for data in (balanced_of(design), engine.design)
+        [x.sum_of_squares for x in data.strata] for data in (balanced_of(design), data_of(cell, 1))
     ]
     assert squares[0] == pytest.approx(squares[1], abs=1e-9)
 
@@ -152,7 +152,7 @@ def test_a_slope_has_the_intercepts_spread_about_0_unless_it_has_its_own_prior(m
     def last_law(data, prior):
         return list(engine_on(data, prior).values())[-1][:2]
 
-    monkeypatch.setattr("vcgibbs.studies.designs.runs.general_engine", lambda _, laws, __: laws)
+    monkeypatch.setattr("vcgibbs.studies.designs.runs.GeneralEngine", lambda _, laws, __: laws)
     prior, plain = PRIOR._asdict() | {"mu0": 7}, Cell("a", "nested", 50, 1, 4)
     sloped, own = data_of(plain._replace(covariate="within"), 0), {"beta": "normal(3, sd=2)"}
     assert last_law(sloped, prior) == (0, 100)

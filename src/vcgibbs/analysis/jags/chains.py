@@ -18,7 +18,7 @@ from vcgibbs.model.design import Laws
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.interface import Engine
-from vcgibbs.samplers.variances.proposals import given_auxiliary
+from vcgibbs.samplers.variances.laws import given_auxiliary
 from vcgibbs.streams import stream
 
 MOST_ORDERS = 12  # of a form's lines that are measured; with more, no answer holds for them all

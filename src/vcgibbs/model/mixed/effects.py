@@ -19,7 +19,7 @@ TOLERANCE = 1e-5  # of conjugate gradients, in posterior standard deviations, ov
 CELLS = 2**20  # levels × columns at a time
 
 
-class Chain:
+class ChainOfFactors:
     """The chain's effects alone, at ratios indexed (factor, column)."""
 
     def __init__(self, layout: Layout, ratios: Array) -> None:
@@ -109,7 +109,7 @@ class Effects:
 
     def draw(self, ratios: Array, weights: Array, rng: Generator) -> list[Array]:
         """By factor, indexed (level, draw), from ratios indexed (factor, draw)."""
-        layout, chain, draws = self.layout, Chain(self.layout, ratios), ratios.shape[1]
+        layout, chain, draws = self.layout, ChainOfFactors(self.layout, ratios), ratios.shape[1]
         priors = [
             np.sqrt(ratio) * rng.standard_normal((len(each), draws))
             for ratio, each in zip(chain.ratios, chain.weights, strict=True)
@@ -140,7 +140,7 @@ class Effects:
 
     def law(self, ratios: Array, weights: Array) -> tuple[list[Array], list[Array]]:
         """At one point, by factor: the means for each column of weights, and the variances."""
-        layout, chain, count = self.layout, Chain(self.layout, ratios[:, None]), self.count
+        layout, chain, count = self.layout, ChainOfFactors(self.layout, ratios[:, None]), self.count
         rest, root = np.empty((0, weights.shape[1])), np.empty((0, 0))
         if count:
             cross = without_chain(layout, ratios)[1]

@@ -14,19 +14,19 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.papers.rosenthal.recursion import as_points, as_states, design_of
-from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.one_way import chains
 from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
-from vcgibbs.samplers.one_way.origins import Origin, from_spread
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS, short_forms
+from vcgibbs.samplers.one_way.origins import from_spread
 from vcgibbs.samplers.one_way.state import Parameters, State, Sums, pack, unpack
 from vcgibbs.samplers.one_way.sweep import Sweep, make_sweep, squares_between, squares_within
-from vcgibbs.samplers.starts import SPREAD_STARTS, Start
+from vcgibbs.samplers.starts import SPREAD_STARTS, Origin, Start
 
 SAMPLER = "three_block"
 
 
 def _sweep(model: Model) -> Sweep:
-    return make_sweep(model, SAMPLERS[SAMPLER].steps)
+    return make_sweep(model, short_forms(ONE_WAY_SAMPLERS[SAMPLER].steps))
 
 
 def reduced(model: Model, states: Array) -> Array:
@@ -78,7 +78,7 @@ def paths(
 
 def kernel_from(posterior: Posterior, state: Array) -> GibbsKernel:
     """The paper's sampler from one state, ready to be measured."""
-    return gibbs_kernel(posterior, SAMPLER, Origin(in_full(posterior.model, state), True))
+    return gibbs_kernel(posterior, SAMPLER, Origin(in_full(posterior.model, state), "variances"))
 
 
 def between_conditional(model: Model, q: Real) -> tuple[float, Real]:

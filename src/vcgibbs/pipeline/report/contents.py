@@ -18,7 +18,7 @@ from vcgibbs.studies.declare import Study, Table
 from vcgibbs.wording import listed
 
 
-class Evidence(NamedTuple):
+class Exhibit(NamedTuple):
     """A figure, a table or an erratum."""
 
     kind: str
@@ -38,9 +38,9 @@ class Section(NamedTuple):
     name: str
     study: Study
     finding: str
-    story: list[Evidence]
-    other_figures: list[Evidence]
-    tables: list[Evidence]
+    story: list[Exhibit]
+    other_figures: list[Exhibit]
+    tables: list[Exhibit]
 
 
 class Contents(NamedTuple):
@@ -49,12 +49,12 @@ class Contents(NamedTuple):
     abstract: str
     sections: list[Section]
     errata_opening: str
-    errata: list[Evidence]
+    errata: list[Exhibit]
     claims: list[dict[str, Any]]  # each with a label, an anchor, and its evidence looked up
     declared: dict[str, Table]
     rows: dict[str, pd.DataFrame]
 
-    def resting_on(self, evidence: Evidence) -> list[dict[str, Any]]:
+    def resting_on(self, evidence: Exhibit) -> list[dict[str, Any]]:
         """The claims that cite it."""
         return [claim for claim in self.claims if evidence in claim["evidence"]]
 
@@ -73,7 +73,7 @@ def _inward(anchors: set[str], link: re.Match[str]) -> str:
     return f"[{text}](#{kind}-{name})" if f"{kind}-{name}" in anchors else text
 
 
-def _errata(shown: list[Evidence]) -> tuple[str, list[Evidence]]:
+def _errata(shown: list[Exhibit]) -> tuple[str, list[Exhibit]]:
     inward = partial(_inward, {each.anchor for each in shown})
     text = re.sub(r"!?\[([^\[\]]*)\]\(([^)\s]+)\)", inward, ERRATA.read_text("utf-8"))
     opening, *parts = text.split("\n## ")
@@ -82,17 +82,17 @@ def _errata(shown: list[Evidence]) -> tuple[str, list[Evidence]]:
         title, _, body = part.partition("\n")
         name = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")  # as a forge names it
         body = re.sub(r"^#", "##", body.strip(), flags=re.MULTILINE)
-        errata.append(Evidence("errata", name, f"Errata: {title}", title, body))
+        errata.append(Exhibit("errata", name, f"Errata: {title}", title, body))
     return opening.partition("\n")[2].strip(), errata
 
 
-def _figure(folder: Path, name: str, label: str) -> Evidence:
+def _figure(folder: Path, name: str, label: str) -> Exhibit:
     caption = (folder / f"{name}.txt").read_text("utf-8").strip()
     title, *rest = re.split(r"(?<=\.) ", caption, maxsplit=1)
-    return Evidence("figure", name, label, title, "".join(rest))
+    return Exhibit("figure", name, label, title, "".join(rest))
 
 
-def _claims(table: pd.DataFrame, evidence: list[Evidence]) -> list[dict[str, Any]]:
+def _claims(table: pd.DataFrame, evidence: list[Exhibit]) -> list[dict[str, Any]]:
     known = {f"{each.kind}:{each.name}": each for each in evidence}
     claims = table.assign(label=table.id, anchor="claim-" + table.id).fillna("").to_dict("records")
     for claim in claims:
@@ -158,7 +158,7 @@ def gather(outdir: Path, config: dict[str, Any]) -> Contents:
             [_figure(figures, figure, f"Figure {next(body)}") for figure in study.story],
             [_figure(figures, figure, f"Figure A{next(appendix)}") for figure in others],
             [
-                Evidence("table", table, f"Table {next(tables)}", declared[table].caption)
+                Exhibit("table", table, f"Table {next(tables)}", declared[table].caption)
                 for table in _supporting(name, rows)
             ],
         )

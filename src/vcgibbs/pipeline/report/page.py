@@ -13,7 +13,7 @@ from markupsafe import Markup
 from vcgibbs.pipeline import provenance
 from vcgibbs.pipeline.report.contents import gather
 from vcgibbs.pipeline.tables import escaped, markdown
-from vcgibbs.samplers.named import SAMPLERS
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.samplers.starts import STARTS
 from vcgibbs.studies import phrases
 from vcgibbs.studies.declare import Table
@@ -64,7 +64,7 @@ def pages(settings: dict[str, Any]) -> dict[str, str]:
         "prior": phrases.prior(settings["prior"]),
         "conjugate": phrases.prior(settings["prior"], conjugate=True),
         "config_text": _reproducible(settings),
-        "samplers": {sampler_look(name)["label"]: each for name, each in SAMPLERS.items()},
+        "samplers": {sampler_look(name)["label"]: each for name, each in ONE_WAY_SAMPLERS.items()},
         "starts": STARTS,
         "grid": lambda rows, table: Markup(markdown(rows, table)),
     }

@@ -1,4 +1,4 @@
-"""A move takes the locations x to x + Dz. Here are each move's D, and how a pair's gap is shut."""
+"""A move takes the locations x to x + Dz. Here are each move's D, and how moves let a pair meet."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,107 +13,144 @@ from vcgibbs.samplers.steps import Step
 ROUNDING = 1e-9  # a relative size below which two directions count as one
 
 
-class Part(NamedTuple):
-    """The directions of one move in which it draws one factor's effects, or coefficients."""
+class Directions(NamedTuple):
+    """The columns of one move's D by which it draws one factor's effects, or its coefficients."""
 
     step: int  # the position of the move in the iteration
-    factor: int | None
-    directions: sparse.csc_array  # a row for each component of a state
+    factor: int | None  # None for the coefficients
+    columns: sparse.csc_array  # with a row for each component of a state
     deviations: sparse.csc_array  # what they add to each of the system's rows
 
+    @property
+    def size(self) -> int:
+        return self.columns.shape[1]
 
-class Closing(NamedTuple):
+
+class MeetingPlan(NamedTuple):
     """How the moves of one iteration can take two chains to the same locations.
 
+    Go back from the end of the iteration, and keep each direction that the later ones do not span.
+    These are the *last basis* of the locations. The gap between two chains vanishes if each of
+    these directions takes away the gap's coordinate along it.
+
     Attributes:
-        gaps: A row a direction. The last directions that span all the locations are a basis, and
-            their rows give a gap's coordinates in it. The other rows are 0.
-        forced: The directions in which a gap must move by just minus that coordinate. In the
+        coordinates: A row for each direction, which gives that coordinate; 0 outside the basis.
+        forced: The directions in which the gap must move by just minus its coordinate. In the
             others it may do as it likes, since later moves can undo that.
         steps: The position of each direction's move.
-        settled: For each component of a state, the step after which its gap is 0.
+        settled: For each component of a state, the step after which its gap is 0; −1 if none.
     """
 
-    gaps: sparse.csr_array
+    coordinates: sparse.csr_array
     forced: Array
     steps: Array
     settled: Array
 
 
-def parts_of(system: System, position: int, step: Step) -> list[Part]:
+def _of_coefficients(system: System, step: Step) -> Array:
+    """How the coefficients change, a column for each direction."""
+    means = system.model.means
+    if len(step.coefficients) > 1:  # orthonormal, so that an uncentred covariate costs no digits
+        return np.linalg.inv(system.triangle)
+    change = np.eye(len(means))[:, step.coefficients]
+    if step.kind == "centred":
+        change[0] = -means[step.coefficients[0]]
+    return change
+
+
+def directions_of(system: System, position: int, step: Step) -> list[Directions]:
     """The largest factor comes first and the coefficients last, which keeps a block sparse."""
     model, identity = system.model, sparse.eye_array(system.width, format="csc")
-    factors = sorted(step.factors, key=lambda f: -model.counts[f])
-    found: dict[int | None, sparse.csc_array] = {f: identity[:, system.effects[f]] for f in factors}
+    plain: dict[int | None, sparse.csc_array] = {}
+    for f in sorted(step.factors, key=lambda f: -model.counts[f]):
+        plain[f] = identity[:, system.effects[f]]
     if step.coefficients:
-        chosen = np.eye(len(model.means))[:, step.coefficients]
-        if step.kind == "centred":
-            chosen[0] = -model.means[list(step.coefficients)]
-        elif len(step.coefficients) > 1:
-            chosen = np.linalg.inv(system.triangle)  # so an uncentred covariate costs no digits
-        found[None] = identity[:, model.coefficients] @ sparse.csc_array(chosen)
-    parts = []
-    for factor, directions in found.items():
-        if step.against is not None:
-            child = identity[:, system.effects[step.against]]
-            child.data = 1 / system.lengths[child.indices]
-            directions = directions - child @ (system.data @ child).T @ (system.data @ directions)
-        deviations = (system.rows @ directions).tocsc()
-        if step.against is not None:  # no fitted value changes, not even by rounding
-            deviations.data[system.variances[deviations.indices] == model.within] = 0
-            deviations.eliminate_zeros()
-        parts.append(Part(position, factor, directions.tocsc(), deviations))
-    return parts
+        change = sparse.csc_array(_of_coefficients(system, step))
+        plain[None] = identity[:, model.coefficients] @ change
+    if step.against is None:
+        return [
+            Directions(position, factor, columns.tocsc(), (system.rows @ columns).tocsc())
+            for factor, columns in plain.items()
+        ]
+
+    # Take away the child's effects that fit the change in the fitted values, which they do exactly.
+    ((factor, columns),) = plain.items()
+    child = identity[:, system.effects[step.against]]
+    child.data = 1 / system.lengths[child.indices]
+    columns = columns - child @ (system.data @ child).T @ (system.data @ columns)
+    deviations = (system.rows @ columns).tocsc()
+    of_data = system.row_variances[deviations.indices] == model.within
+    deviations.data[of_data] = 0  # these are rounding errors
+    deviations.eliminate_zeros()
+    return [Directions(position, factor, columns.tocsc(), deviations)]
 
 
-def _last_basis(system: System, parts: Sequence[Part]) -> list[Array]:
-    """For each part, which of its directions the later ones do not span."""
-    triangle, coefficients = system.triangle, system.model.coefficients
-    chosen, factors, basis = [], set(), np.empty((0, len(triangle)))
+def _in_last_basis(system: System, parts: Sequence[Directions]) -> Array:
+    """For each direction, whether the later ones fail to span it."""
+    chosen: list[Array] = []
+    factors_seen: set[int] = set()
+    basis = np.empty((0, len(system.triangle)))  # of the coefficients' changes, orthonormal
     for part in reversed(parts):
-        new = np.full(part.directions.shape[1], part.factor not in factors)
-        if part.factor is None:
-            for j, vector in enumerate((triangle @ part.directions[coefficients].toarray()).T):
-                vector = vector / np.linalg.norm(vector)
-                for _ in range(2):  # twice, to be orthogonal to rounding
-                    vector = vector - (basis @ vector) @ basis
-                new[j] = np.linalg.norm(vector) > ROUNDING
-                if new[j]:
-                    basis = np.vstack([basis, vector / np.linalg.norm(vector)])
-        else:
-            factors.add(part.factor)
-        chosen.append(new)
-    return chosen[::-1]
+        if part.factor is not None:
+            chosen.append(np.full(part.size, part.factor not in factors_seen))
+            factors_seen.add(part.factor)
+            continue
+        chosen.append(np.zeros(part.size, dtype=bool))
+        changes = system.triangle @ part.columns[system.model.coefficients].toarray()
+        for j, change in enumerate(changes.T):
+            left = change / np.linalg.norm(change)
+            for _ in range(2):  # Gram-Schmidt, twice so as to be orthogonal to rounding
+                left = left - (basis @ left) @ basis
+            if np.linalg.norm(left) > ROUNDING:
+                chosen[-1][j] = True
+                basis = np.vstack([basis, left / np.linalg.norm(left)])
+    return np.concatenate(chosen[::-1])
 
 
-def closing_of(system: System, parts: Sequence[Part]) -> Closing:
-    """For moves that draw every coefficient and every factor's effects."""
-    model, chosen = system.model, _last_basis(system, parts)
-    final = np.concatenate(chosen)
-    directions = sparse.hstack([part.directions for part in parts], format="csc")
-    steps = np.repeat([part.step for part in parts], list(map(len, chosen)))
-    factors = np.repeat(
-        [-1 if part.factor is None else part.factor for part in parts], list(map(len, chosen))
-    )
-    # In the order of a state the basis is triangular by blocks, as a slide lowers only children.
-    order = np.flatnonzero(final)[np.argsort(factors[final], kind="stable")]
-    first, count = model.coefficients.start, len(model.means)
-    basis = directions[first:, order]
-    corner, identity = basis[:count, :count].toarray(), sparse.eye_array(len(order) - count)
-    below = basis - sparse.block_diag([corner, identity])
+def _inverse(system: System, basis: sparse.csc_array) -> sparse.coo_array:
+    """Of the last basis, with its directions in the order of a state's locations.
+
+    It is B + S. B is the identity but for a corner of coefficients, and S is what slides take from
+    children. Nesting is no deeper than there are factors, so the series Σ (−B⁻¹S)ⁿ B⁻¹ ends.
+    """
+    count = len(system.model.means)
+    corner, identity = basis[:count, :count].toarray(), sparse.eye_array(basis.shape[0] - count)
+    slides = basis - sparse.block_diag([corner, identity])
     term = inverse = sparse.block_diag([np.linalg.inv(corner), identity], format="csr")
     for _ in system.effects:
-        term = -below @ term
+        term = -slides @ term
         inverse = inverse + term
-    entries = inverse.tocoo()
-    places = order[entries.row], first + entries.col
-    gaps = sparse.csr_array((entries.data, places), shape=(len(final), system.width))
+    return inverse.tocoo()
 
+
+def meeting_plan(system: System, parts: Sequence[Directions]) -> MeetingPlan:
+    """For moves that draw every coefficient and every factor's effects."""
+    directions = sparse.hstack([part.columns for part in parts], format="csc")
+    sizes, last = [part.size for part in parts], _in_last_basis(system, parts)
+    steps = np.repeat([part.step for part in parts], sizes)
+    factors = np.repeat([-1 if part.factor is None else part.factor for part in parts], sizes)
+
+    in_order = np.flatnonzero(last)[np.argsort(factors[last], kind="stable")]
+    first = system.model.coefficients.start
+    inverse = _inverse(system, directions[first:, in_order])
+    places = in_order[inverse.row], first + inverse.col
+    coordinates = sparse.csr_array((inverse.data, places), shape=(len(last), system.width))
+
+    # A direction outside the basis is forced too, if it changes a coordinate whose move is past.
     lengths = np.sqrt(np.concatenate([part.deviations.power(2).sum(axis=0) for part in parts]))
-    moved = (gaps @ directions).tocoo()
-    matters = np.abs(moved.data) * lengths[moved.row] > ROUNDING * lengths[moved.col]
-    forced = final.copy()
-    forced[moved.col[matters & (steps[moved.row] <= steps[moved.col])]] = True
-    touched, settled = directions[:, final].tocoo(), np.full(system.width, -1)
-    np.maximum.at(settled, touched.row, steps[final][touched.col])
-    return Closing(gaps, forced, steps, settled)
+    changes = (coordinates @ directions).tocoo()
+    changed, by = changes.row, changes.col
+    matters = np.abs(changes.data) * lengths[changed] > ROUNDING * lengths[by]
+    forced = last.copy()
+    forced[by[matters & (steps[changed] <= steps[by])]] = True
+
+    touched, settled = directions[:, last].tocoo(), np.full(system.width, -1)
+    np.maximum.at(settled, touched.row, steps[last][touched.col])
+    return MeetingPlan(coordinates, forced, steps, settled)
+
+
+def no_meeting(system: System, parts: Sequence[Directions]) -> MeetingPlan:
+    """For moves in which a pair only shares its noise."""
+    steps = np.array([part.step for part in parts for _ in range(part.size)], dtype=int)
+    coordinates = sparse.csr_array((len(steps), system.width))
+    return MeetingPlan(coordinates, np.zeros(len(steps), bool), steps, np.full(system.width, -1))

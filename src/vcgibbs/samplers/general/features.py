@@ -16,51 +16,75 @@ MOST_COEFFICIENTS = 8  # that are features by themselves: a set learned from mor
 TINY = 1e-300
 
 
+def _row_products(first: Array, second: Array) -> Array:
+    return np.einsum("ij,ij->i", first, second)
+
+
 def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array], Array]:
     """A function from states, a row each, to their features, a row each feature.
 
-    They are the log variances; the coefficients' errors; and, since effects can lag far behind
-    the parameters, each factor's mean effect and the products of its effects with themselves, the
-    data and the other factors'. `centre` is a state at the posterior's centre, and the
-    last feature is the distance from it in the `slow` coordinates.
+    `centre` is a state at the posterior's centre, and `slow` has the coordinates that twins mirror.
+    Logarithms and arcsinh keep a far start from swamping the rest.
     """
-    model, factors = system.model, range(system.model.within)
-    data = system.data
+    model, data = system.model, system.data
     z = [data[:, effects] for effects in system.effects]
     basis, triangle = np.linalg.qr(system.x)
     # The variance of the least squares coefficients in that basis, for each unit of each variance.
     loads = np.array(
         [*(np.square(each.T @ basis).sum(axis=0) for each in z), np.ones(len(triangle))]
     )
-    y = -data[:, [model.one]].toarray()
-    y -= basis @ (basis.T @ y)
-    # What the effects add to the fit along X's first column, and along the unfitted data.
-    axes = [each.T @ np.hstack([basis[:, :1], y]) for each in z]
-    axes = [each / np.maximum(np.linalg.norm(each, axis=0), TINY) for each in axes]
-    coarse_first = sorted(factors, key=model.counts.__getitem__)
-    overlaps = {(f, g): z[f].T @ z[g] for f, g in itertools.combinations(coarse_first, 2)}
-    misfit = data.T @ basis[:, :1]
-    drawn = model.places[model.powers == 2]
+    usual_variances = centre[: model.within + 1] @ loads
+    mean_residual = data.T @ basis[:, :1]  # along X's first column
 
-    def features(states: Array) -> Array:
+    unfitted = -data[:, [model.one]].toarray()
+    unfitted -= basis @ (basis.T @ unfitted)
+    # By factor: the patterns of effects that follow X's first column, and the unfitted data.
+    patterns = [each.T @ np.hstack([basis[:, :1], unfitted]) for each in z]
+    patterns = [each / np.maximum(np.linalg.norm(each, axis=0), TINY) for each in patterns]
+    coarse_first = sorted(model.factors, key=lambda f: model.counts[f])
+    overlaps = {(f, g): z[f].T @ z[g] for f, g in itertools.combinations(coarse_first, 2)}
+
+    def of_parameters(states: Array) -> list[Array]:
+        """The log variances, and the coefficients' errors: together, singly, and in the fit."""
         variances = states[:, : model.within + 1]
         errors = (states - centre)[:, model.coefficients] @ triangle.T
-        usual = np.square(errors) @ (1 / (centre[: model.within + 1] @ loads))
-        found = [np.log(states[:, drawn]), np.log1p(usual)]
-        found += [np.arcsinh(errors / np.sqrt(variances @ loads))[:, :MOST_COEFFICIENTS]]
-        found += [np.arcsinh(states @ misfit / np.sqrt(variances[:, -1:]))]
-        effects = [states[:, system.effects[f]] / np.sqrt(variances[:, [f]]) for f in factors]
-        for f in factors:
-            squares = np.einsum("ij,ij->i", effects[f], effects[f]) / model.counts[f]
-            found += [np.log(squares + TINY), np.arcsinh(effects[f] @ axes[f])]
+        return [
+            np.log(states[:, model.variances]),
+            np.log1p(np.square(errors) @ (1 / usual_variances)),
+            np.arcsinh(errors / np.sqrt(variances @ loads))[:, :MOST_COEFFICIENTS],
+            np.arcsinh(states @ mean_residual / np.sqrt(states[:, [model.within]])),
+        ]
+
+    def of_effects(states: Array) -> list[Array]:
+        """Effects can lag far behind the parameters. Here are their products with all else."""
+        effects = [states[:, system.effects[f]] / np.sqrt(states[:, [f]]) for f in model.factors]
+        found = []
+        for f in model.factors:
+            found.append(np.log(_row_products(effects[f], effects[f]) / model.counts[f] + TINY))
+            found.append(np.arcsinh(effects[f] @ patterns[f]))
         for (f, g), overlap in overlaps.items():
-            totals = (overlap @ effects[g].T).T  # over each level of f
-            found += [np.arcsinh(np.einsum("ij,ij->i", totals, effects[f]) / model.counts[-2])]
-            found += [np.log(np.einsum("ij,ij->i", totals, totals) + TINY)]
-        found += [np.log1p(np.square((states - centre) @ slow.T).sum(axis=1))] * bool(len(slow))
+            totals = (overlap @ effects[g].T).T  # of g's effects, over each level of f
+            found.append(np.arcsinh(_row_products(totals, effects[f]) / model.counts[model.within]))
+            found.append(np.log(_row_products(totals, totals) + TINY))
+        return found
+
+    def features(states: Array) -> Array:
+        found = of_parameters(states) + of_effects(states)
+        if len(slow) > 0:
+            found.append(np.log1p(np.square((states - centre) @ slow.T).sum(axis=1)))
         return np.column_stack(found).T
 
     return features
+
+
+def _remainder_products(system: System, remainder: Remainder, states: Array) -> Array:
+    """Of its copies' deviations over their standard deviations, at unit posterior variance."""
+    firsts = np.array([system.effects[f].start + at for f, at in remainder.first.items()])
+    effects = states[:, firsts[:, None] + np.arange(len(firsts))]  # indexed (state, factor, copy)
+    residuals = system.lengths[firsts] @ effects
+    deviations = np.hstack([effects, residuals[:, None]])
+    deviations /= np.sqrt(states[:, [*remainder.first, system.model.within], None])
+    return deviations.mT @ deviations / np.sqrt(2 * remainder.noise_free_dimensions)
 
 
 def separation_map(
@@ -72,48 +96,43 @@ def separation_map(
     the locations' errors from their means given the variances. A remainder holds only noise, and
     adds the gap between its cross-products.
     """
-    model, first = system.model, system.model.coefficients.start
-    variance = system.variances
-    kept = np.arange(system.width) >= first
+    model, row_variances = system.model, system.row_variances
+    has_data = np.arange(system.width) >= model.coefficients.start  # the locations, less remainders
     for remainder in system.layout.remainders:
         for f, at in remainder.first.items():
-            kept[system.effects[f].start + at :][: remainder.copies] = False
-    slopes = system.rows[:, kept].T.tocsr()
-    precision = slopes @ sparse.diags_array(1 / centre[variance]) @ slopes.T
+            first = system.effects[f].start + at
+            has_data[first : first + remainder.copies] = False
+    columns = system.rows[:, has_data].T.tocsr()
+    precision = columns @ sparse.diags_array(1 / centre[row_variances]) @ columns.T
     scales = precision.diagonal()[:, None] ** -0.5
     # The ridge keeps rounding from making the matrix singular.
     scaled = precision * scales * scales.T + 1e-15 * sparse.eye_array(len(scales))
     solve = splu(scaled.tocsc(), "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True}).solve
-    whitener, drawn = np.linalg.inv(np.linalg.cholesky(covariance)), model.places[model.powers == 2]
+    whitener = np.linalg.inv(np.linalg.cholesky(covariance))
 
     def gradient(states: Array) -> Array:
-        return scales * (slopes @ (system.rows @ states.T / states.T[variance]))
-
-    def products(states: Array, remainder: Remainder) -> Array:
-        """Of its copies' deviations over their standard deviations, at unit posterior variance."""
-        places = np.array([system.effects[f].start + at for f, at in remainder.first.items()])
-        effects = states[:, places[:, None] + np.arange(len(places))]
-        deviations = np.hstack([effects, (system.lengths[places] @ effects)[:, None]])
-        deviations /= np.sqrt(states[:, [*remainder.first, model.within], None])
-        return deviations.mT @ deviations / np.sqrt(2 * remainder.noise_free_dimensions)
+        """Of the log density in the locations: their precision times their errors."""
+        return scales * (columns @ (system.rows @ states.T / states.T[row_variances]))
 
     def separations(path: Array, other: Array) -> Array:
+        logs = whitener @ np.log(path[:, model.variances] / other[:, model.variances]).T
         gap = gradient(path) - gradient(other)
-        logs = whitener @ np.log(path[:, drawn] / other[:, drawn]).T
         total = np.square(logs).sum(axis=0) + np.abs((gap * solve(gap)).sum(axis=0))
         for each in system.layout.remainders:
-            total += np.square(products(path, each) - products(other, each)).sum(axis=(1, 2))
+            own, others = (_remainder_products(system, each, x) for x in (path, other))
+            total += np.square(own - others).sum(axis=(1, 2))
         return np.sqrt(total)
 
     return separations
 
 
-def nudge(centre: Array, spreads: Array, is_variance: Array) -> Array:
+def nudge(centre: Array, spreads: Array, variances: int) -> Array:
     """Parameters near the centre, off it by a different amount in each.
 
-    `spreads` are posterior standard deviations, of the logarithm for a variance.
+    The first few are variances, and their `spreads` are standard deviations of the logarithm.
     """
-    signs = np.cos(math.e * np.arange(len(centre)) + 0.5)
+    pattern = np.cos(math.e * np.arange(len(centre)) + 0.5)
     # A tenth of the widest variance's own size, or a thousand deviations if that is less.
-    deviations = signs * min(1e3, 0.1 / spreads[is_variance].max())
-    return centre + deviations * spreads * np.where(is_variance, centre, 1)
+    changes = pattern * min(1e3, 0.1 / spreads[:variances].max()) * spreads
+    changes[:variances] *= centre[:variances]
+    return centre + changes

@@ -5,7 +5,6 @@ copies have data. Of the others a chain needs only the cross-products of its eff
 number of copies stands for them all. A design with no such strata keeps a row for each cell.
 """
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,18 +12,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from vcgibbs.model.data import Array
+from vcgibbs.model.data import Array, Data
 from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.balanced import Balanced, balanced_of, level_means
 from vcgibbs.model.mixed.likelihood import triangle_of
+from vcgibbs.model.one_way import OneWay
+
+Source = Design | Balanced | OneWay  # rows; an analysis of variance; or one factor's summaries
 
 
-class Stratum(NamedTuple):
-    """`dimensions` copies of y = Xβ + Σ √n_f b_f + e, of which the first have these `rows`."""
+class StratumRows(NamedTuple):
+    """`dimensions` copies of y = Xβ + Σ √n_f b_f + e, of which only the first few have data."""
 
     dimensions: float
-    sizes: dict[int, float]  # n_f, for each factor that reaches it
-    rows: Array
+    sizes: dict[int, float]  # n_f, for each factor that reaches the stratum
+    rows: Array  # those data, in the order of `Reduction.columns`
 
 
 class Remainder(NamedTuple):
@@ -40,11 +42,11 @@ class Remainder(NamedTuple):
     noise_free_dimensions: float
 
 
-class Layout(NamedTuple):
+class Reduction(NamedTuple):
     """Rows whose cross-products are those of the design, weighted if the errors are known.
 
     Attributes:
-        columns: X, then any further columns that were asked for, and last y.
+        columns: X; then each factor's effect on the row at the start, if those were given; and y.
         z: Each factor's matrix. It has at most one entry in a row, and none of its columns is 0.
         remainders: Those of the strata that are not written out in full.
     """
@@ -59,64 +61,118 @@ class Layout(NamedTuple):
         return csr_array(z.T / z.power(2).sum(axis=0)[:, None]) @ values
 
 
-def strata_of(design: Design | Balanced) -> list[Stratum] | None:
-    """Those of a balanced design, or one for each size of group if there is a single factor."""
-    balanced = design if isinstance(design, Balanced) else balanced_of(design)
-    if balanced is not None:
+def _with_effects(design: Design, effects: Sequence[Array]) -> Design:
+    """Effects that are given need copies of their own, just as a covariate does."""
+    if not effects:
+        return design
+    by_row = [each[factor.codes] for each, factor in zip(effects, design.factors, strict=True)]
+    return design._replace(x=np.column_stack([design.x, *by_row]))
+
+
+def _by_size(sizes: Array, means: Array, within: Array) -> list[StratumRows]:
+    """One factor's strata, from the columns' means in each level and the rows about those."""
+    strata = [
+        StratumRows(count, {0: size}, triangle_of(math.sqrt(size) * means[sizes == size]))
+        for size, count in zip(*np.unique(sizes, return_counts=True), strict=True)
+    ]
+    return [*strata, StratumRows(sizes.sum(dtype=float) - len(sizes), {}, triangle_of(within))]
+
+
+def _pooled(data: Data) -> list[StratumRows]:
+    """The same, from the mean and the sum of squares of each size's groups."""
+    strata = []
+    for count, size, mean, squares in zip(
+        data.counts, data.sizes, data.means, data.ss, strict=True
+    ):
+        rows = [[math.sqrt(count), math.sqrt(count) * mean]]
+        if count > 1:
+            rows.append([0.0, math.sqrt(squares)])
+        strata.append(StratumRows(count, {0: size}, math.sqrt(size) * np.array(rows)))
+    within = np.array([[0.0, math.sqrt(data.ss_within)]])
+    return [*strata, StratumRows(data.observations - data.groups, {}, within)]
+
+
+def strata_of(source: Source, effects: Sequence[Array] = ()) -> list[StratumRows] | None:
+    """Those of a balanced design, or one for each size of group if there is a single factor.
+
+    `effects` are those of a start, by factor and about 0.
+    """
+    if isinstance(source, Balanced):
         return [
-            Stratum(each.dimensions, {f: balanced.sizes[f] for f in each.factors}, each.rows)
-            for each in balanced.strata
+            StratumRows(each.dimensions, {f: source.sizes[f] for f in each.factors}, each.rows)
+            for each in source.strata
         ]
-    assert isinstance(design, Design)
+    if isinstance(source, OneWay):
+        if not effects or source.groups is None:
+            return _pooled(source.data)
+        sizes, offsets = source.groups.sizes, source.groups.offsets
+        means = np.column_stack([np.ones(len(sizes)), effects[0], offsets - offsets.mean()])
+        return _by_size(sizes, means, np.array([[0.0, 0.0, math.sqrt(source.groups.ss_within)]]))
+    design = _with_effects(source, effects)
+    if balanced := balanced_of(design):
+        return strata_of(balanced)
     if len(design.factors) > 1 or design.errors is not None:
         return None
     codes, columns = design.factors[0].codes, np.column_stack([design.x, design.y])
-    means, sizes = level_means(codes, columns), np.bincount(codes)
-    strata = [
-        Stratum(count, {0: size}, triangle_of(math.sqrt(size) * means[sizes == size]))
-        for size, count in zip(*np.unique(sizes, return_counts=True), strict=True)
-    ]
-    return [*strata, Stratum(len(codes) - len(sizes), {}, triangle_of(columns - means[codes]))]
+    means = level_means(codes, columns)
+    return _by_size(np.bincount(codes), means, columns - means[codes])
 
 
-def of_strata(strata: Sequence[Stratum], draws: Sequence[int], noise_free: bool) -> Layout:
+def _noise_free_dimensions(strata: Sequence[StratumRows], s: int) -> float:
+    """The noise-free path keeps its noise apart from the data, so it has all of a stratum's.
+
+    With several factors the first stratum is the mean's. Noise there would move without the
+    intercept, so its dimension goes to each of the next coarsest strata.
+    """
+    if len(strata[0].sizes) == 1:
+        return strata[s].dimensions
+    if s == 0:
+        return 0.0
+    as_coarse = [each for each in strata if set(strata[s].sizes) <= set(each.sizes)]
+    if len(as_coarse) == 2:  # only itself and the mean's
+        return strata[s].dimensions + 1
+    return strata[s].dimensions
+
+
+def of_strata(strata: Sequence[StratumRows], draws: Sequence[int], noise_free: bool) -> Reduction:
     """For a sampler that draws each factor's effects this many times in an iteration.
 
-    The noise-free path keeps its noise apart from the data, so it needs a remainder in every
-    stratum, however small, and gives that the stratum's whole dimension. The mean's stratum gets
-    none, as that would move without the intercept. Its dimension goes to the next coarsest strata.
+    A stratum is written out in full if a remainder would be no smaller. The noise-free path needs
+    a remainder wherever it has noise, however small the stratum.
     """
-    blocks: list[Array] = []
-    remainders, top, several = [], 0, len(draws) > 1
-    places: list[list[tuple[int, float]]] = [[] for _ in draws]  # each effect's row and weight
-    for dimensions, sizes, rows in strata:
-        left, copies = dimensions - len(rows), sum(1 + draws[f] for f in sizes)
-        is_mean = several and not blocks
-        if sizes and (left > copies or (noise_free and not is_mean)):
+    blocks, remainders, height = [], [], 0
+    places: list[list[int]] = [[] for _ in draws]  # by factor, the row of each effect
+    weights: list[list[float]] = [[] for _ in draws]
+    for s, (dimensions, sizes, rows) in enumerate(strata):
+        without_data = dimensions - len(rows)
+        copies = sum(1 + draws[f] for f in sizes)  # one for the effects, and one for each draw
+        path_dimensions = _noise_free_dimensions(strata, s)
+        if sizes and (without_data > copies or (noise_free and path_dimensions > 0)):
             first = {f: len(places[f]) + len(rows) for f in sizes}
-            is_next = several and sum(set(sizes) <= set(each.sizes) for each in strata) == 2
-            remainders.append(Remainder(first, copies, left, dimensions + is_next))
+            remainders.append(Remainder(first, copies, without_data, path_dimensions))
         elif sizes:
-            copies = int(left)
+            copies = int(without_data)
         blocks.append(np.vstack([rows, np.zeros((copies, rows.shape[1]))]))
-        for (f, size), row in itertools.product(sizes.items(), range(len(blocks[-1]))):
-            places[f].append((top + row, math.sqrt(size)))
-        top += len(blocks[-1])
+        count = len(rows) + copies
+        for f, size in sizes.items():
+            places[f] += range(height, height + count)
+            weights[f] += [math.sqrt(size)] * count
+        height += count
     z = [
-        csr_array((weights, (at, range(len(at)))), shape=(top, len(at)))
-        for at, weights in (zip(*each, strict=True) for each in places)
+        csr_array((values, (at, range(len(at)))), shape=(height, len(at)))
+        for values, at in zip(weights, places, strict=True)
     ]
-    return Layout(np.vstack(blocks), tuple(z), tuple(remainders))
+    return Reduction(np.vstack(blocks), tuple(z), tuple(remainders))
 
 
-def of_cells(design: Design) -> Layout:
+def of_cells(design: Design, effects: Sequence[Array] = ()) -> Reduction:
     """A row for each combination of levels that occurs, and a few for what varies within those."""
     cell = np.zeros(len(design.y), np.int64)
     for factor in design.factors:
         keys = cell * len(factor.levels) + factor.codes
         _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
     weights = np.ones(len(cell)) if design.errors is None else design.errors**-2.0
-    columns = np.column_stack([design.x, design.y])
+    columns = np.column_stack([_with_effects(design, effects).x, design.y])
     means, roots = level_means(cell, columns, weights), np.sqrt(np.bincount(cell, weights))
     within = triangle_of(np.sqrt(weights)[:, None] * (columns - means[cell]))
     rows = np.vstack([roots[:, None] * means, within])
@@ -127,4 +183,4 @@ def of_cells(design: Design) -> Layout:
         )
         for factor in design.factors
     ]
-    return Layout(rows, tuple(z))
+    return Reduction(rows, tuple(z))

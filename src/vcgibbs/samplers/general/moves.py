@@ -1,31 +1,46 @@
-"""The linear algebra of a move, compiled. `program` explains the arrays."""
+"""The linear algebra of moves, compiled. `matrices` explains the notation.
+
+A move's draws are z = L′⁻¹(L⁻¹g + noise), where g = −(Σ τ_v H_v) state is the gradient of their log
+density at 0. A state is one chain's, or has a chain in each of its `lanes`.
+"""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from vcgibbs.compiled import formula
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.general.program import NORMAL, Moves, Sparse
+from vcgibbs.samplers.general.lanes import Number
+from vcgibbs.samplers.general.matrices import CholeskyPattern, MoveCoupling, Moves, Sparse
+from vcgibbs.samplers.general.program import Program, Remainders
 
 SMALLEST_PIVOT = 1e-15  # of a diagonal entry: what is left below this is rounding error
+TINY = 1e-300
 
 
-class Work(NamedTuple):
-    """Room for one chain's arithmetic."""
+class Scratch(NamedTuple):
+    """Room for the arithmetic."""
 
-    inverses: Array  # of the variances
-    factor: Array  # the Cholesky factor's entries, with the reciprocals of those on the diagonal
+    precisions: Array
+    factor: Array  # the entries of L, with the reciprocals of those on the diagonal
     draws: Array
-    shared: Array  # the noise, as it was drawn
-    noise: Array  # as one chain takes it
-    shift: Array  # what the partner must add to the noise in order to meet
-    gap: Array  # as wide as a state
+    spare: Array  # as long as a state
+
+
+def scratch_for(program: Program, width: int, zeros: Callable[[int], Array]) -> Scratch:
+    return Scratch(
+        precisions=zeros(len(program.variances.priors) + 1),
+        factor=zeros(len(program.moves.cholesky.rows)),
+        draws=zeros(len(program.noise)),
+        spare=zeros(width),
+    )
 
 
 @formula
-def dot(matrix: Sparse, row: int, vector: Array) -> float:
+def dot(matrix: Sparse, row: int, vector: Array) -> Number:
     total = 0.0
     for i in range(matrix.starts[row], matrix.starts[row + 1]):
         total += matrix.values[i] * vector[matrix.columns[i]]
@@ -33,145 +48,161 @@ def dot(matrix: Sparse, row: int, vector: Array) -> float:
 
 
 @formula
-def _is_diagonal(moves: Moves, low: int, high: int) -> bool:
-    """Are these draws independent? Most moves' are, and those need no solving."""
-    return moves.starts[high] - moves.starts[low] == high - low
+def add_row(matrix: Sparse, row: int, amount: Number, vector: Array) -> None:
+    for i in range(matrix.starts[row], matrix.starts[row + 1]):
+        vector[matrix.columns[i]] += matrix.values[i] * amount
 
 
 @formula
-def factorise(moves: Moves, first: int, last: int, state: Array, work: Work) -> None:
-    """The Cholesky factors of the moves first:last at this state's variances, column by column."""
-    factor, column = work.factor, work.draws
-    for v in range(len(work.inverses)):
-        work.inverses[v] = 1 / state[v]
-    for m in range(first, last):
-        low, high = moves.edges[m], moves.edges[m + 1]
-        if _is_diagonal(moves, low, high):
-            for i in range(moves.starts[low], moves.starts[high]):
-                factor[i] = 1 / math.sqrt(dot(moves.precisions, i, work.inverses))
-            continue
-        for j in range(low, high):
-            top, end = moves.starts[j], moves.starts[j + 1]
-            for i in range(top, end):
-                column[moves.rows[i]] = dot(moves.precisions, i, work.inverses)
-            floor = SMALLEST_PIVOT * column[j]
-            for k in range(moves.left_starts[j], moves.left_starts[j + 1]):
-                entry = factor[moves.left[k]]
-                for i in range(moves.left[k], moves.left_ends[k]):
-                    column[moves.rows[i]] -= factor[i] * entry
-            inverse = 1 / math.sqrt(max(column[j], floor))
-            for i in range(top, end):
-                factor[i] = column[moves.rows[i]] * inverse
-            factor[top] = inverse
-
-
-@formula
-def draw_noise(
-    moves: Moves, first: int, last: int, fixed: bool, work: Work, rng: Generator
-) -> None:
-    """If `fixed`, each variate has its usual size, and only its sign is random."""
-    for j in range(moves.edges[first], moves.edges[last]):
-        freedom = moves.freedom[int(fixed), j]
-        if freedom == NORMAL:
-            z = rng.standard_normal()
-            work.shared[j] = math.copysign(1.0, z) if fixed else z
-        elif freedom == 0 or fixed:
-            work.shared[j] = math.sqrt(freedom)
+def draw_noise(laws: Array, low: int, high: int, noise: Array, rng: Generator) -> None:
+    """For the draws low:high of one chain."""
+    for j in range(low, high):
+        if laws[j].is_normal:
+            noise[j] = rng.standard_normal()
+        elif laws[j].freedom > 0:
+            noise[j] = math.sqrt(2 * rng.standard_gamma(laws[j].freedom / 2))
         else:
-            work.shared[j] = math.sqrt(2 * rng.standard_gamma(freedom / 2))
+            noise[j] = 0.0
 
 
 @formula
-def take_noise(moves: Moves, first: int, last: int, mirrored: bool, work: Work) -> None:
-    """The noise of a chain, or of its twin."""
-    mirrors = moves.mirrors
-    for j in range(moves.edges[first], moves.edges[last]):
-        work.noise[j] = work.shared[j]
-    if mirrored:
-        for row in range(moves.mirror_edges[first], moves.mirror_edges[last]):
-            along = dot(mirrors, row, work.shared)
-            for i in range(mirrors.starts[row], mirrors.starts[row + 1]):
-                work.noise[mirrors.columns[i]] -= 2 * along * mirrors.values[i]
+def _are_independent(pattern: CholeskyPattern, low: int, high: int) -> bool:
+    """Is L diagonal for these draws? For most moves it is, and those need no solving."""
+    return pattern.starts[high] - pattern.starts[low] == high - low
 
 
 @formula
-def _gradient(moves: Moves, j: int, state: Array, work: Work) -> float:
-    gradients, total = moves.gradients, 0.0
-    for i in range(gradients.starts[j], gradients.starts[j + 1]):
-        total -= (
-            gradients.values[i] * work.inverses[moves.variances[i]] * state[gradients.columns[i]]
-        )
+def factorise(moves: Moves, first: int, stop: int, state: Array, scratch: Scratch) -> None:
+    """Find the precisions of this state, and with them L for the moves first:stop."""
+    pattern, precisions, factor = moves.cholesky, scratch.precisions, scratch.factor
+    column = scratch.draws
+    for v in range(len(precisions)):
+        precisions[v] = 1.0 / state[v]
+    for m in range(first, stop):
+        low, high = moves.edges[m], moves.edges[m + 1]
+        if _are_independent(pattern, low, high):
+            for i in range(pattern.starts[low], pattern.starts[high]):
+                factor[i] = 1.0 / np.sqrt(dot(pattern.a, i, precisions))
+            continue
+        for j in range(low, high):  # Cholesky's method, a column at a time
+            diagonal, end = pattern.starts[j], pattern.starts[j + 1]
+            for i in range(diagonal, end):
+                column[pattern.rows[i]] = dot(pattern.a, i, precisions)
+            floor = SMALLEST_PIVOT * column[j]
+            for k in range(pattern.left_starts[j], pattern.left_starts[j + 1]):
+                entry = factor[pattern.left[k]]
+                for i in range(pattern.left[k], pattern.left_stops[k]):
+                    column[pattern.rows[i]] -= factor[i] * entry
+            inverse = 1.0 / np.sqrt(np.maximum(column[j], floor))
+            for i in range(diagonal, end):
+                factor[i] = column[pattern.rows[i]] * inverse
+            factor[diagonal] = inverse
+
+
+@formula
+def _gradient(moves: Moves, j: int, state: Array, precisions: Array) -> Number:
+    h, total = moves.h, 0.0
+    for i in range(h.starts[j], h.starts[j + 1]):
+        total -= h.values[i] * precisions[moves.h_precisions[i]] * state[h.columns[i]]
     return total
 
 
 @formula
-def _drawn(moves: Moves, j: int, mean: float, state: Array, closing: bool, work: Work) -> float:
-    """Draw j, from its mean in units of its standard deviation."""
-    sd = work.factor[moves.starts[j]]
-    if not closing:
-        return (mean + work.noise[j]) * sd
-    draw = -dot(moves.gaps, j, state) if moves.forced[j] else mean * sd
-    work.shift[j] = draw / sd - mean if moves.forced[j] else 0.0
-    return draw
+def _solve_forward(moves: Moves, low: int, high: int, state: Array, scratch: Scratch) -> None:
+    """Put L⁻¹g in the scratch's draws."""
+    pattern, factor, draws = moves.cholesky, scratch.factor, scratch.draws
+    for j in range(low, high):
+        draws[j] = _gradient(moves, j, state, scratch.precisions)
+    for j in range(low, high):
+        solved = draws[j] * factor[pattern.starts[j]]
+        draws[j] = solved
+        for i in range(pattern.starts[j] + 1, pattern.starts[j + 1]):
+            draws[pattern.rows[i]] -= factor[i] * solved
 
 
 @formula
-def _add(directions: Sparse, j: int, amount: float, state: Array) -> None:
-    for i in range(directions.starts[j], directions.starts[j + 1]):
-        state[directions.columns[i]] += directions.values[i] * amount
+def _given_later(pattern: CholeskyPattern, j: int, scratch: Scratch) -> tuple[Number, Number]:
+    """Draw j's mean over its sd, and that sd, given the later draws of its move."""
+    factor, draws = scratch.factor, scratch.draws
+    mean = draws[j]
+    for i in range(pattern.starts[j] + 1, pattern.starts[j + 1]):
+        mean = mean - factor[i] * draws[pattern.rows[i]]
+    return mean, factor[pattern.starts[j]]
 
 
 @formula
-def move(moves: Moves, first: int, last: int, state: Array, closing: bool, work: Work) -> None:
-    """Make these moves with the noise and factors at hand.
-
-    If `closing`, the state is a gap between two chains. It takes the noise that shuts it, which
-    is left in `work.shift`.
-    """
-    factor, draws = work.factor, work.draws
-    for m in range(first, last):
+def move(moves: Moves, first: int, stop: int, state: Array, noise: Array, scratch: Scratch) -> None:
+    """Make the moves first:stop, once they are factorised."""
+    pattern, draws = moves.cholesky, scratch.draws
+    for m in range(first, stop):
         low, high = moves.edges[m], moves.edges[m + 1]
-        if _is_diagonal(moves, low, high) and not closing:
+        if _are_independent(pattern, low, high):
             for j in range(low, high):
-                mean = _gradient(moves, j, state, work) * factor[moves.starts[j]]
-                _add(moves.directions, j, _drawn(moves, j, mean, state, False, work), state)
+                sd = scratch.factor[pattern.starts[j]]
+                mean = _gradient(moves, j, state, scratch.precisions) * sd
+                add_row(moves.directions, j, (mean + noise[j]) * sd, state)
             continue
-        for j in range(low, high):
-            draws[j] = _gradient(moves, j, state, work)
-        for j in range(low, high):
-            draws[j] = solved = draws[j] * factor[moves.starts[j]]
-            for i in range(moves.starts[j] + 1, moves.starts[j + 1]):
-                draws[moves.rows[i]] -= factor[i] * solved
+        _solve_forward(moves, low, high, state, scratch)
         for j in range(int(high) - 1, int(low) - 1, -1):
-            mean = draws[j]
-            for i in range(moves.starts[j] + 1, moves.starts[j + 1]):
-                mean -= factor[i] * draws[moves.rows[i]]
-            draws[j] = _drawn(moves, j, mean, state, closing, work)
+            mean, sd = _given_later(pattern, j, scratch)
+            draws[j] = (mean + noise[j]) * sd
         for j in range(low, high):
-            _add(moves.directions, j, draws[j], state)
+            add_row(moves.directions, j, draws[j], state)
 
 
 @formula
-def turn_back(remainder: Array, state: Array, normal: Array) -> None:
-    """Turn a remainder's axes until its effects are the Cholesky factor of their cross-products.
+def find_shift(
+    moves: Moves,
+    coupling: MoveCoupling,
+    first: int,
+    stop: int,
+    gap: Array,
+    shift: Array,
+    scratch: Scratch,
+) -> None:
+    """What a partner must add to the chain's noise, for these moves to do their part in meeting.
 
-    That clears the spare copies. Householder reflections do it without squaring the effects.
+    If the two have the same variances, the gap between them moves as a state does, with the
+    difference of their noise for its own. `gap` is taken through the moves.
     """
-    factors, copies = remainder[0], remainder[1]
-    for lead in range(factors):
-        first, squares = remainder[2 + lead], 0.0
-        for i in range(lead, copies):
-            normal[i] = state[first + i]
-            squares += normal[i] ** 2
-            state[first + i] = 0.0
-        state[first + lead] = length = math.sqrt(squares)
-        sign = math.copysign(1.0, normal[lead])
-        normal[lead] += sign * length
-        for f in range(lead + 1, factors if length > 0 else 0):
-            other, along = remainder[2 + f], 0.0
-            for i in range(lead, copies):
-                along += normal[i] * state[other + i]
-            along /= length * abs(normal[lead])
-            for i in range(lead, copies):
-                state[other + i] -= along * normal[i]
-            state[other + lead] *= -sign
+    draws = scratch.draws
+    for m in range(first, stop):
+        low, high = moves.edges[m], moves.edges[m + 1]
+        _solve_forward(moves, low, high, gap, scratch)
+        for j in range(int(high) - 1, int(low) - 1, -1):
+            mean, sd = _given_later(moves.cholesky, j, scratch)
+            if coupling.forced[j]:
+                needed = -dot(coupling.coordinates, j, gap)
+                draws[j], shift[j] = needed, needed / sd - mean
+            else:
+                draws[j], shift[j] = mean * sd, 0.0
+        for j in range(low, high):
+            add_row(moves.directions, j, draws[j], gap)
+
+
+@formula
+def turn_back(remainders: Remainders, state: Array, normal: Array) -> None:
+    """Turn each remainder's axes until its effects are the Cholesky factor of their cross-products.
+
+    That clears the spare copies. Householder reflections do it without squaring the effects: one
+    for each factor in turn, which takes its effects onto one more axis. `normal` is scratch.
+    """
+    for r in range(len(remainders.copies)):
+        factors, copies, firsts = remainders.factors[r], remainders.copies[r], remainders.firsts[r]
+        for axis in range(factors):
+            own, squares = firsts[axis], 0.0
+            for i in range(axis, copies):
+                normal[i] = state[own + i]
+                squares += normal[i] * normal[i]
+                state[own + i] = 0.0
+            length, sign = np.sqrt(squares), np.copysign(1.0, normal[axis])
+            state[own + axis] = length
+            normal[axis] += sign * length
+            for f in range(axis + 1, factors):
+                other, along = firsts[f], 0.0
+                for i in range(axis, copies):
+                    along += normal[i] * state[other + i]
+                along /= np.maximum(length * abs(normal[axis]), TINY)
+                for i in range(axis, copies):
+                    state[other + i] -= along * normal[i]
+                state[other + axis] *= -sign

@@ -12,13 +12,15 @@ from numpy.random import Generator
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.likelihood import triangle_of
+from vcgibbs.samplers.general.pairs import advance_pairs
 from vcgibbs.samplers.general.program import Program
-from vcgibbs.samplers.general.run import run
+from vcgibbs.samplers.general.schedule import moves_alone
 from vcgibbs.samplers.general.system import System
 from vcgibbs.streams import stream
 
 SLOW = 0.8  # a rate below which twins do not repay their work
 KEPT = 0.3  # of the slowest direction's remaining gap, for another direction to count as slow
+NUMBERS = 10**6  # of the states' precision matrices, held at a time
 
 
 def mirrored_span(system: System, centre: Array, coefficients: bool = True) -> Array:
@@ -33,38 +35,38 @@ def mirrored_span(system: System, centre: Array, coefficients: bool = True) -> A
     if coefficients:
         parts.append(np.eye(system.width, len(model.means), -model.coefficients.start))
     span = np.hstack(parts)
-    triangle = triangle_of(system.rows @ span / np.sqrt(centre[system.variances, None]))
+    triangle = triangle_of(system.rows @ span / np.sqrt(centre[system.row_variances, None]))
     return span @ np.linalg.inv(triangle)
 
 
 def mirror_images(system: System, span: Array, states: Array, rng: Generator) -> Array:
     """Each state, mirrored about its mean within the span. That keeps its conditional law."""
     model, states = system.model, states.copy()
-    deviations = system.rows @ span
     if model.student:
         law = system.mixing_law(states)
         states[:, model.mixing] = law.scale / rng.standard_gamma(law.shape, len(states))
-    own = [deviations[rows] for rows in system.all_rows]
-    slopes = [rows.T @ each for rows, each in zip(system.by_variance, own, strict=True)]
-    inverses = 1 / states[:, : len(slopes)]
-    gradients = np.sum([states @ each * inverses[:, [v]] for v, each in enumerate(slopes)], axis=0)
-    products = np.array([each.T @ each for each in own])
-    for part in np.array_split(range(len(states)), 1 + gradients.size * len(span.T) // 10**6):
-        precisions = np.tensordot(inverses[part], products, 1)
-        states[part] -= 2 * np.linalg.solve(precisions, gradients[part, :, None])[..., 0] @ span.T
+    # The span is the D of a move, and these are its A and H, as in `matrices`.
+    deviations = [rows @ span for rows in system.by_variance]
+    a = np.array([each.T @ each for each in deviations])
+    h = [rows.T @ each for rows, each in zip(system.by_variance, deviations, strict=True)]
+    precisions = 1 / states[:, : model.one + 1]
+    gradients = -np.sum([states @ each * precisions[:, [v]] for v, each in enumerate(h)], axis=0)
+    for part in np.array_split(range(len(states)), 1 + len(states) * a[0].size // NUMBERS):
+        matrices = np.tensordot(precisions[part], a, 1)
+        to_mean = np.linalg.solve(matrices, gradients[part, :, None])[..., 0]
+        states[part] += 2 * to_mean @ span.T
     return states
 
 
-def slow_coordinates(system: System, centre: Array, moves: Program) -> Array:
-    """Rows that give what is left of a gap after about one relaxation time; none if that is short.
-
-    `moves` are an iteration's, with shared noise and the variances held.
-    """
+def slow_coordinates(system: System, centre: Array, program: Program) -> Array:
+    """Rows that give what is left of a gap after a relaxation time; none if that is short."""
     span = mirrored_span(system, centre)
-    coordinates = (system.rows.T @ (system.rows @ span / centre[system.variances, None])).T
-    coordinates[:, : system.model.one + 1] = 0
+    coordinates = (system.rows.T @ (system.rows @ span / centre[system.row_variances, None])).T
+    coordinates[:, : system.model.coefficients.start] = 0
+    # With the variances held and the noise shared, an iteration maps a pair's gap linearly.
+    linear = program._replace(schedule=moves_alone(program.schedule))
     pairs = np.stack(np.broadcast_arrays(centre, centre + span.T), axis=1)
-    pairs = run(moves, pairs, 1, stream(0, "slow"))[1]
+    pairs = advance_pairs(linear, pairs, 1, stream(0, "slow"))[1]
     iteration = coordinates @ (pairs[:, 1] - pairs[:, 0]).T
     rate = np.abs(np.linalg.eigvals(iteration)).max(initial=0)
     if not SLOW < rate < 1:

@@ -9,9 +9,8 @@ from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
 from vcgibbs.model.posterior import Posterior, draw_posterior
-from vcgibbs.samplers.named import AUXILIARY, BETWEEN, KINDS, LOCATION, SCALE, WITHIN
 from vcgibbs.samplers.one_way.effects import (
-    Stratum,
+    OneSize,
     add_stratum,
     draw_noise,
     load_stratum,
@@ -19,6 +18,12 @@ from vcgibbs.samplers.one_way.effects import (
 )
 from vcgibbs.samplers.one_way.state import WIDTH, State, load, store, store_parameters
 from vcgibbs.samplers.one_way.sweep import (
+    AUXILIARY,
+    BETWEEN,
+    KINDS,
+    LOCATION,
+    SCALE,
+    WITHIN,
     Sweep,
     after_step,
     current_variance,
@@ -27,16 +32,12 @@ from vcgibbs.samplers.one_way.sweep import (
     plain_step,
     variance_law,
 )
-from vcgibbs.samplers.variances.proposals import (
-    draw_scale,
-    draw_tapered,
-    given_auxiliary,
-    is_inverse_gamma,
-)
+from vcgibbs.samplers.variances.laws import given_auxiliary, is_inverse_gamma
+from vcgibbs.samplers.variances.proposals import draw_scale, draw_tapered
 
 
 @formula
-def _effects(sweep: Sweep, first: Stratum, state: State, rng: Generator) -> State:
+def _effects(sweep: Sweep, first: OneSize, state: State, rng: Generator) -> State:
     parameters = state.parameters
     sums = stratum_sums(first, parameters, draw_noise(first, rng))
     for i in range(1, len(sweep.strata)):
@@ -89,11 +90,13 @@ def _run_one(sweep: Sweep, state: State, thin: int, kept: Array, rng: Generator)
     usual = KINDS[third] == LOCATION and sweep.steps[0] == BETWEEN and sweep.steps[1] == WITHIN
     for draw in range(len(kept)):
         for _ in range(thin):
+            taken = 0
             if usual:
                 state = _variance(sweep, BETWEEN, state, rng)
                 state = _variance(sweep, WITHIN, state, rng)
                 state = _mu(sweep, third, state, rng)
-            for i in range(3 if usual else 0, len(sweep.steps)):
+                taken = 3
+            for i in range(taken, len(sweep.steps)):
                 state = _step(sweep, sweep.steps[i], state, rng)
             if sweep.effects:
                 state = _effects(sweep, first, state, rng)

@@ -17,10 +17,20 @@ from numpy.typing import NDArray
 
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.named import AUXILIARY, KINDS, LOCATION, SCALING
-from vcgibbs.samplers.one_way.effects import Noise, Stratum, add_stratum, draw_noise, load_stratum
+from vcgibbs.samplers.interface import CHAIN, PARTNER, TWIN, TWIN_PARTNER
+from vcgibbs.samplers.one_way.effects import (
+    OneSize,
+    StratumNoise,
+    add_stratum,
+    draw_noise,
+    load_stratum,
+)
 from vcgibbs.samplers.one_way.state import load, load_parameters, load_sums, store, store_sums
 from vcgibbs.samplers.one_way.sweep import (
+    AUXILIARY,
+    KINDS,
+    LOCATION,
+    SCALING,
     Sweep,
     after_step,
     current_variance,
@@ -29,17 +39,15 @@ from vcgibbs.samplers.one_way.sweep import (
     variance_law,
 )
 from vcgibbs.samplers.variances.coupling import (
-    Dart,
+    REACH,
+    UniformPoint,
     couple_inverse_gamma,
     couple_normal,
     couple_scale,
     couple_tapered,
     mirrored_gamma,
 )
-from vcgibbs.samplers.variances.proposals import given_auxiliary, is_inverse_gamma
-
-REACH = 30.0  # standard deviations, beyond which two laws do not try to meet
-CHAIN, PARTNER, TWIN, TWIN_PARTNER = range(4)
+from vcgibbs.samplers.variances.laws import given_auxiliary, is_inverse_gamma
 
 
 class Coupling(NamedTuple):
@@ -55,11 +63,18 @@ def _apart(chains: Array, i: int) -> bool:
 
 
 @formula
+def _slow(chains: Array, i: int, coupling: Coupling) -> float:
+    """The parameter that the twins are there to mirror."""
+    parameters = load_parameters(chains, i)
+    return parameters.between if coupling.mirror_variances else parameters.mu
+
+
+@formula
 def _swap_partners(chains: Array, coupling: Coupling) -> None:
     """Put the chain and its partner on the same side of their twins, in the slow direction."""
-    slow = 0 if coupling.mirror_variances else 2
-    lead = chains[CHAIN, slow] - chains[TWIN, slow]
-    if lead * (chains[PARTNER, slow] - chains[TWIN_PARTNER, slow]) < 0:
+    own = _slow(chains, CHAIN, coupling) - _slow(chains, TWIN, coupling)
+    partners = _slow(chains, PARTNER, coupling) - _slow(chains, TWIN_PARTNER, coupling)
+    if own * partners < 0:
         partner = load(chains, PARTNER)
         store(chains, PARTNER, load(chains, TWIN_PARTNER))
         store(chains, TWIN_PARTNER, partner)
@@ -78,14 +93,16 @@ def _effects(sweep: Sweep, coupling: Coupling, chains: Array, count: int, rng: G
 
 
 @formula
-def _mirrored_noise(stratum: Stratum, coupling: Coupling, noise: Noise, rng: Generator) -> Noise:
+def _mirrored_noise(
+    stratum: OneSize, coupling: Coupling, noise: StratumNoise, rng: Generator
+) -> StratumNoise:
     if not coupling.mirror_variances:
-        return Noise(-noise.mean, noise.along_data, noise.rest)
+        return StratumNoise(-noise.mean, noise.along_data, noise.rest)
     rest = noise.rest
     if rest > 0:
-        dart = Dart(rest / 2, rng.standard_exponential())
-        rest = 2 * mirrored_gamma(stratum.groups / 2 - 1, dart).variate
-    return Noise(-noise.mean, -noise.along_data, rest)
+        point = UniformPoint(rest / 2, rng.standard_exponential())
+        rest = 2 * mirrored_gamma(stratum.groups / 2 - 1, point).variate
+    return StratumNoise(-noise.mean, -noise.along_data, rest)
 
 
 @formula
@@ -96,24 +113,24 @@ def _step(
     chains: Array,
     i: int,
     reach: float,
-    dart: Dart,
+    point: UniformPoint,
     auxiliary: float,
     rng: Generator,
-) -> tuple[bool, Dart]:
-    """One step of the pair in rows i and i + 1. Returns whether it failed to meet, and the dart.
+) -> tuple[bool, UniformPoint]:
+    """One step of the pair in rows i and i + 1. Returns whether it failed to meet, and the point.
 
-    The first pair throws the dart, and the twins take it or its mirror image. Unless it is NaN,
+    The first pair draws the point, and the twins take it or its mirror image. Unless it is NaN,
     `auxiliary` is the gamma variate through which all four draw a half-t's variance.
     """
     x, y, kind, could_meet = load(chains, i), load(chains, i + 1), KINDS[step], True
     if kind in (LOCATION, SCALING):
         if i == CHAIN:
-            dart = Dart(rng.standard_normal(), rng.standard_exponential())
+            point = UniformPoint(rng.standard_normal(), rng.standard_exponential())
         elif kind == LOCATION or coupling.mirror_variances:
-            dart = Dart(-dart.variate, dart.depth)
+            point = UniformPoint(-point.variate, point.depth)
     if kind == LOCATION:
         normal_x, normal_y = mu_law(sweep, step, x), mu_law(sweep, step, y)
-        draws = couple_normal(normal_x, normal_y, reach, dart)
+        draws = couple_normal(normal_x, normal_y, reach, point)
         # μ cannot meet before the variance that it reads, so it must not hold that one back.
         could_meet = normal_x.variance == normal_y.variance
     else:
@@ -122,19 +139,19 @@ def _step(
             law_x = given_auxiliary(law_x, current_variance(step, x), auxiliary)
             law_y = given_auxiliary(law_y, current_variance(step, y), auxiliary)
         if kind == SCALING:
-            draws = couple_scale(law_x, law_y, reach, dart, rng)
+            draws = couple_scale(law_x, law_y, reach, point, rng)
         else:
             if i == CHAIN:
-                dart = Dart(rng.standard_gamma(law_x.shape), rng.standard_exponential())
+                point = UniformPoint(rng.standard_gamma(law_x.shape), rng.standard_exponential())
             elif coupling.mirror_variances:
-                dart = mirrored_gamma(law_x.shape, dart)
+                point = mirrored_gamma(law_x.shape, point)
             if is_inverse_gamma(law_x):
-                draws = couple_inverse_gamma(law_x.shape, law_x.scale, law_y.scale, reach, dart)
+                draws = couple_inverse_gamma(law_x.shape, law_x.scale, law_y.scale, reach, point)
             else:
-                draws = couple_tapered(law_x, law_y, reach, dart, rng)
+                draws = couple_tapered(law_x, law_y, reach, point, rng)
     store(chains, i, after_step(step, x, draws[0]))
     store(chains, i + 1, after_step(step, y, draws[1]))
-    return could_meet and draws[0] != draws[1], dart
+    return could_meet and draws[0] != draws[1], point
 
 
 @formula
@@ -143,18 +160,21 @@ def _iterate(sweep: Sweep, coupling: Coupling, chains: Array, rng: Generator) ->
     if len(chains) > TWIN and _apart(chains, CHAIN) and _apart(chains, TWIN):
         count = 4
         _swap_partners(chains, coupling)
-    failed = 0  # a bit for each pair in which some parameter has failed to meet
+    failed = twins_failed = False  # has some parameter of that pair failed to meet?
     for position in range(len(sweep.steps)):
         step, final = sweep.steps[position], sweep.final[position]
-        dart, auxiliary = Dart(math.nan, math.nan), math.nan
+        point, auxiliary = UniformPoint(math.nan, math.nan), math.nan
         if KINDS[step] == AUXILIARY:
             step = plain_step(step)
             auxiliary = rng.standard_gamma(variance_law(sweep, step, load(chains, CHAIN)).power)
         for i in range(0, count, 2):
-            reach = REACH if final and not failed & (1 << i) else 0.0
-            missed, dart = _step(sweep, step, coupling, chains, i, reach, dart, auxiliary, rng)
-            if final and missed:
-                failed |= 1 << i
+            in_vain = failed if i == CHAIN else twins_failed
+            reach = REACH if final and not in_vain else 0.0
+            missed, point = _step(sweep, step, coupling, chains, i, reach, point, auxiliary, rng)
+            if final and missed and i == CHAIN:
+                failed = True
+            elif final and missed:
+                twins_failed = True
     if sweep.effects:
         _effects(sweep, coupling, chains, count, rng)
 

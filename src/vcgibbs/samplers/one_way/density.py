@@ -5,9 +5,17 @@ import numpy as np
 from vcgibbs.model.conditionals import log_inverse_gamma
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import is_conjugate
-from vcgibbs.samplers.named import BETWEEN, KINDS, LOCATION, SCALE
 from vcgibbs.samplers.one_way.state import unpack
-from vcgibbs.samplers.one_way.sweep import Sweep, after_step, mu_law, variance_law
+from vcgibbs.samplers.one_way.sweep import (
+    BETWEEN,
+    KINDS,
+    LOCATION,
+    SCALE,
+    Sweep,
+    after_step,
+    mu_law,
+    variance_law,
+)
 
 
 def has_density(sweep: Sweep) -> bool:

@@ -17,8 +17,8 @@ from vcgibbs.model.model import Model
 from vcgibbs.samplers.one_way.state import Parameters, Sums
 
 
-class Stratum(NamedTuple):
-    """Groups of one size, and the constants that pool them with the strata before."""
+class OneSize(NamedTuple):
+    """A stratum: the groups of one size, and the constants that pool it with those before."""
 
     groups: float
     size: float
@@ -30,7 +30,7 @@ class Stratum(NamedTuple):
     gap: float  # from the mean of the observations before
 
 
-class Noise(NamedTuple):
+class StratumNoise(NamedTuple):
     """Of a stratum's standard normal noise."""
 
     mean: float
@@ -39,7 +39,7 @@ class Noise(NamedTuple):
 
 
 def strata_table(model: Model) -> Array:
-    """A row a Stratum."""
+    """A row for each stratum, with the fields of a OneSize."""
     count, size, mean, _ = model.strata.T
     weight = count * size
     mean_so_far = np.cumsum(weight * mean) / np.cumsum(weight)
@@ -49,28 +49,28 @@ def strata_table(model: Model) -> Array:
 
 
 @formula
-def load_stratum(strata: Array, i: int) -> Stratum:
+def load_stratum(strata: Array, i: int) -> OneSize:
     row = strata[i]
-    return Stratum(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
+    return OneSize(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
 
 
 @formula
-def draw_noise(stratum: Stratum, rng: Generator) -> Noise:
+def draw_noise(stratum: OneSize, rng: Generator) -> StratumNoise:
     count = stratum.groups
     mean = rng.standard_normal() * stratum.mean_sd
     along_data = rng.standard_normal() if count > 1 else 0.0
     rest = 2 * rng.standard_gamma(count / 2 - 1) if count > 2 else 0.0
-    return Noise(mean, along_data, rest)
+    return StratumNoise(mean, along_data, rest)
 
 
 @formula
-def no_noise(stratum: Stratum) -> Noise:
+def no_noise(stratum: OneSize) -> StratumNoise:
     """What gives the sums their expected values, as K grows."""
-    return Noise(0.0, 0.0, stratum.groups)
+    return StratumNoise(0.0, 0.0, stratum.groups)
 
 
 @formula
-def stratum_sums(stratum: Stratum, parameters: Parameters, noise: Noise) -> Sums:
+def stratum_sums(stratum: OneSize, parameters: Parameters, noise: StratumNoise) -> Sums:
     """The sums over one stratum."""
     size, root_ss = stratum.size, stratum.root_ss
     w, u, v = effect_conditional(size, parameters.between, parameters.within)
@@ -90,7 +90,7 @@ def stratum_sums(stratum: Stratum, parameters: Parameters, noise: Noise) -> Sums
 
 
 @formula
-def pooled(stratum: Stratum, before: Sums, own: Sums) -> Sums:
+def pooled(stratum: OneSize, before: Sums, own: Sums) -> Sums:
     """The sums over the strata so far, by Welford's update."""
     gap, weighted_gap = own.mean - before.mean, own.mean - before.weighted_mean
     data_gap = stratum.gap
@@ -107,7 +107,9 @@ def pooled(stratum: Stratum, before: Sums, own: Sums) -> Sums:
 
 
 @formula
-def add_stratum(stratum: Stratum, parameters: Parameters, noise: Noise, before: Sums) -> Sums:
+def add_stratum(
+    stratum: OneSize, parameters: Parameters, noise: StratumNoise, before: Sums
+) -> Sums:
     """The sums over the strata so far. The first starts them afresh."""
     own = stratum_sums(stratum, parameters, noise)
     return pooled(stratum, before, own) if stratum.share < 1 else own

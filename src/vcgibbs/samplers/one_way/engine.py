@@ -1,47 +1,55 @@
 """The one-way model's `Engine`: nine numbers of state, however many groups there are."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from functools import cached_property
 
+from vcgibbs.model.design import Laws
+from vcgibbs.model.laws import as_one_way
+from vcgibbs.model.model import make_model
 from vcgibbs.model.one_way import OneWay
-from vcgibbs.model.prior import Priors
-from vcgibbs.samplers.interface import STATIONARY, StartChoice
-from vcgibbs.samplers.named import SAMPLERS, sampler_named
-from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
-from vcgibbs.samplers.one_way.origins import Origin, from_initial, obstacle, origin_of
-from vcgibbs.samplers.one_way.state import Parameters
-from vcgibbs.samplers.starts import Start
+from vcgibbs.samplers.interface import Chain, Engine
+from vcgibbs.samplers.named import Sampler
+from vcgibbs.samplers.one_way.kernel import make_kernel
+from vcgibbs.samplers.one_way.names import ends_with_effects
+from vcgibbs.samplers.one_way.origins import obstacle, origin_of, posterior_centre
+from vcgibbs.samplers.starts import Beginning, Origin
+from vcgibbs.samplers.steps import ONE_WAY_OUTLINE
 
 
-class OneWayEngine(NamedTuple):
-    """`interface.Engine` explains the methods.
+class OneWayEngine(Engine):
+    """The steps use these `laws`, and partners are drawn from `posterior`.
 
-    Attributes:
-        centre: Of the posterior, in the model's units.
-        prior: That which the steps use, in the model's units.
+    A sampler that draws the effects anywhere but last has them in its state, so it is passed on
+    to the general engine.
     """
 
     posterior: OneWay
-    centre: Parameters
-    prior: Priors
 
-    @property
-    def samplers(self) -> Mapping[str, str]:
-        return {name: sampler.written for name, sampler in SAMPLERS.items()}
+    def __init__(self, posterior: OneWay, laws: Laws, alias: str = "") -> None:
+        levels = None if posterior.groups is None else [len(posterior.groups.sizes)]
+        super().__init__(posterior, ONE_WAY_OUTLINE._replace(alias=alias), levels)
+        model = posterior.exact.model
+        prior = as_one_way(*(laws[each.name] for each in posterior.parameters))
+        self._model = model._replace(prior=make_model(posterior.data, prior, model.unit).prior)
+        self._laws, self._centre = laws, posterior_centre(posterior.exact)
 
-    def steps(self, sampler: str) -> tuple[str, ...]:
-        return sampler_named(sampler).steps
+    @cached_property
+    def _general(self) -> Engine:
+        from vcgibbs.samplers.general.engine import GeneralEngine  # slow to import
 
-    def obstacle(self, sampler: str, start: StartChoice) -> str | None:
-        model = self.posterior.exact.model
-        origin = origin_of(model, self.centre, self._read(start))
-        return obstacle(model, sampler_named(sampler), origin)
+        return GeneralEngine(self.posterior, self._laws, self.posterior)
 
-    def chain(self, sampler: str, start: StartChoice | Start = STATIONARY) -> GibbsKernel:
-        kernel = gibbs_kernel(self.posterior.exact, sampler, self._read(start), self.centre)
-        return kernel._replace(sweep=kernel.sweep._replace(prior=self.prior))
+    def _origin(self, beginning: Beginning | None) -> Origin | None:
+        if beginning is None:
+            return None
+        return origin_of(self._model, self._centre, beginning, self.posterior.groups)
 
-    def _read(self, start: StartChoice | Start) -> str | Start | Origin:
-        if isinstance(start, Mapping):
-            return from_initial(self.posterior.exact.model, self.posterior.groups, start)
-        return start
+    def obstacle_to(self, sampler: Sampler, beginning: Beginning | None) -> str | None:
+        if not ends_with_effects(sampler.steps):
+            return self._general.obstacle_to(sampler, beginning)
+        return obstacle(self._model, sampler.steps, self._origin(beginning))
+
+    def chain_of(self, sampler: Sampler, beginning: Beginning | None) -> Chain:
+        if not ends_with_effects(sampler.steps):
+            return self._general.chain_of(sampler, beginning)
+        origin = self._origin(beginning)
+        return make_kernel(self.posterior.exact, self._model, self._centre, sampler, origin)

@@ -7,27 +7,21 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from vcgibbs.errors import InputError
 from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import in_data_units, in_model_units
+from vcgibbs.model.model import Model, in_data_units, in_model_units
 from vcgibbs.model.parameters import ONE_WAY
 from vcgibbs.model.posterior import Posterior, draw_posterior, log_density_at
-from vcgibbs.samplers.interface import STATIONARY
-from vcgibbs.samplers.named import Sampler, read_before_drawn, sampler_named
+from vcgibbs.samplers import work
+from vcgibbs.samplers.named import Sampler
 from vcgibbs.samplers.one_way import chains, coupling, density, noise_free
 from vcgibbs.samplers.one_way.coupling import Coupling
-from vcgibbs.samplers.one_way.origins import (
-    Origin,
-    from_parameters,
-    obstacle,
-    origin_of,
-    posterior_centre,
-)
+from vcgibbs.samplers.one_way.names import one_way_sampler, short_forms
+from vcgibbs.samplers.one_way.origins import from_parameters, obstacle, origin_of, posterior_centre
 from vcgibbs.samplers.one_way.state import Parameters
 from vcgibbs.samplers.one_way.sweep import Sweep, make_sweep
-from vcgibbs.samplers.one_way.work import pair_work
-from vcgibbs.samplers.starts import Start
+from vcgibbs.samplers.starts import STATIONARY, Origin, Start, beginning_of, opening_steps, refusal
+from vcgibbs.samplers.steps import ONE_WAY_OUTLINE, moves_of_effects
 
 
 class GibbsKernel(NamedTuple):
@@ -93,14 +87,16 @@ class GibbsKernel(NamedTuple):
 
     def other_couplings(self) -> list["GibbsKernel"]:
         """Those that may meet sooner. Twins help if the start is central in a slow direction."""
-        options = [] if self.origin is None else [Coupling(twins=True)]
-        if self.origin is not None and not self.origin.has_effects:
+        if self.origin is None:
+            return []
+        options = [Coupling(twins=True)]
+        if not self.origin.has_effects:
             options.append(Coupling(twins=True, mirror_variances=True))
         return [self._replace(coupling=option) for option in options]
 
     def cost(self) -> float:
         """The work of one iteration of a pair, in units of about a nanosecond."""
-        return self.work * (1.6 if self.coupling.twins else 1)
+        return self.work * work.ONE_WAY_PRICES.twins if self.coupling.twins else self.work
 
     @property
     def partner_error(self) -> float:
@@ -108,7 +104,7 @@ class GibbsKernel(NamedTuple):
 
     @property
     def initial(self) -> dict[str, float] | None:
-        if self.origin is None or self.origin.has_effects:
+        if self.origin is None or self.origin.drawn == "variances":
             return None
         values = self.values(self.origin.state).tolist()
         return {each.name: x for each, x in zip(ONE_WAY, values, strict=True)}
@@ -121,7 +117,8 @@ class GibbsKernel(NamedTuple):
         return chains.draw_states(model, in_model_units(model, values), rng)
 
     def draws(self, count: int, length: int, rng: Generator, thin: int = 1) -> Array:
-        return self.values(chain_draws(self, count, length, rng, thin))
+        starts = self.start(count, rng)
+        return self.values(chains.run_parameters(self.sweep, starts, length, rng, thin))
 
     def nudged(self) -> "GibbsKernel":
         model, (between, within, mu) = self.posterior.model, self.centre
@@ -144,11 +141,10 @@ class GibbsKernel(NamedTuple):
 
 
 def _opening(kernel: GibbsKernel, origin: Origin) -> Sweep:
-    """What must be drawn before the first iteration: θ, or the variances that it would read."""
-    steps = read_before_drawn(kernel.sampler) if origin.has_effects else []
-    if origin.own_steps and "mu_marginal" in kernel.sampler.steps:
-        steps = ["mu_marginal"]
-    return make_sweep(kernel.posterior.model, steps, effects=not origin.has_effects)
+    """What is drawn before the first iteration."""
+    steps = opening_steps(ONE_WAY_OUTLINE, kernel.sampler.steps, origin.drawn)
+    sweep = make_sweep(kernel.posterior.model, short_forms(steps), bool(moves_of_effects(steps)))
+    return sweep._replace(prior=kernel.sweep.prior)
 
 
 def _mirror_images(kernel: GibbsKernel, draws: Array, rng: Generator) -> Array:
@@ -167,6 +163,29 @@ def _mirror_images(kernel: GibbsKernel, draws: Array, rng: Generator) -> Array:
     return np.column_stack([variances, mean - np.sqrt(variance) * z])
 
 
+def _pair_work(model: Model, centre: Parameters, sampler: Sampler) -> float:
+    between = work.Typical(model.prior.between, model.groups, centre.between)
+    within = work.Typical(model.prior.within, model.observations, centre.within)
+    total: float = work.STRATUM * len(model.strata)
+    for step, name in zip(sampler.steps, short_forms(sampler.steps), strict=False):
+        if step.is_move:
+            total += work.MU
+        else:
+            own = between if step.factors else within
+            total += work.variance_work(work.ONE_WAY_PRICES, step.kind, own, within)
+        if name == "mu_marginal":
+            total += work.MARGINAL_STRATUM * len(model.strata)
+    return total
+
+
+def make_kernel(
+    posterior: Posterior, model: Model, centre: Parameters, sampler: Sampler, origin: Origin | None
+) -> GibbsKernel:
+    """The steps use the prior of `model`. The sampler must end with the effects."""
+    sweep, cost = make_sweep(model, short_forms(sampler.steps)), _pair_work(model, centre, sampler)
+    return GibbsKernel(posterior, centre, sampler, sweep, origin, Coupling(), cost)
+
+
 def gibbs_kernel(
     posterior: Posterior,
     sampler: str = "three_block",
@@ -174,20 +193,13 @@ def gibbs_kernel(
     centre: Parameters | None = None,
 ) -> GibbsKernel:
     """Give `centre`, from another kernel on this posterior, to save computing it again."""
-    model, chosen = posterior.model, sampler_named(sampler)
+    model, chosen = posterior.model, one_way_sampler(sampler)
     centre = centre or posterior_centre(posterior)
-    origin = origin_of(model, centre, start)
-    if reason := obstacle(model, chosen, origin):
-        name = f"the start {start}" if isinstance(start, str) else "that start"
-        raise InputError(f"{chosen.name} cannot run from {name}: {reason}")
-    sweep = make_sweep(model, chosen.steps)
-    return GibbsKernel(
-        posterior, centre, chosen, sweep, origin, Coupling(), pair_work(sweep, centre)
-    )
-
-
-def chain_draws(
-    kernel: GibbsKernel, count: int, draws: int, rng: Generator, thin: int = 1
-) -> Array:
-    """In the model's units, indexed (chain, draw, parameter). Draw 0 is iteration `thin`."""
-    return chains.run_parameters(kernel.sweep, kernel.start(count, rng), draws, rng, thin)
+    origin = None
+    if isinstance(start, Origin):
+        origin = start
+    elif beginning := beginning_of(ONE_WAY_OUTLINE, start):
+        origin = origin_of(model, centre, beginning)
+    if reason := obstacle(model, chosen.steps, origin):
+        raise refusal(chosen.name, start, reason)
+    return make_kernel(posterior, model, centre, chosen, origin)

@@ -16,7 +16,7 @@ from vcgibbs.model.prior import Priors, VarianceLaw, is_inverse_gamma, log_densi
 GRID = 300
 
 
-class Sample(NamedTuple):
+class GroupSummaries(NamedTuple):
     """The groups' sizes and means, and the within-group sum of squares."""
 
     sizes: Array
@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     ss_within: float
 
 
-class Point(NamedTuple):
+class FullState(NamedTuple):
     """A row a chain. The parameters are columns."""
 
     between: Array
@@ -72,7 +72,9 @@ def _mean(prior: Priors, values: Array, variances: Array, rng: Generator) -> Arr
     return rng.normal(total / precision, precision**-0.5)
 
 
-def literal_step(step: str, data: Sample, prior: Priors, x: Point, rng: Generator) -> Point:
+def literal_step(
+    step: str, data: GroupSummaries, prior: Priors, x: FullState, rng: Generator
+) -> FullState:
     """One of the named steps, or `effects`."""
     sizes, means, g = data.sizes, data.means, x.effects - x.mu
     if step == "between":
@@ -100,8 +102,13 @@ def literal_step(step: str, data: Sample, prior: Priors, x: Point, rng: Generato
 
 
 def run_literal(
-    steps: Sequence[str], data: Sample, prior: Priors, start: Point, draws: int, rng: Generator
-) -> list[Point]:
+    steps: Sequence[str],
+    data: GroupSummaries,
+    prior: Priors,
+    start: FullState,
+    draws: int,
+    rng: Generator,
+) -> list[FullState]:
     """The chains after each iteration."""
     path = [start]
     for _ in range(draws):

@@ -10,14 +10,21 @@ import numpy as np
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.named import AUXILIARY, KINDS, LOCATION
+from vcgibbs.samplers.closed_form import ARRIVED
 from vcgibbs.samplers.one_way.effects import add_stratum, load_stratum, no_noise
 from vcgibbs.samplers.one_way.state import Parameters, State, load, store
-from vcgibbs.samplers.one_way.sweep import Sweep, after_step, mu_law, plain_step, variance_law
-from vcgibbs.samplers.variances.proposals import is_inverse_gamma
+from vcgibbs.samplers.one_way.sweep import (
+    AUXILIARY,
+    KINDS,
+    LOCATION,
+    Sweep,
+    after_step,
+    mu_law,
+    plain_step,
+    variance_law,
+)
+from vcgibbs.samplers.variances.laws import is_inverse_gamma
 from vcgibbs.samplers.variances.staircase import find_peak
-
-ARRIVED = 1e-5  # a separation whose distance is below any that can be asked for
 
 
 @formula
@@ -32,9 +39,10 @@ def _iterate(sweep: Sweep, state: State) -> State:
             mode = law.scale / law.shape if is_inverse_gamma(law) else find_peak(law, 1e-4).variance
         state = after_step(step, state, mode)
     parameters, sums = state
-    for i in range(len(sweep.strata) if sweep.effects else 0):
-        stratum = load_stratum(sweep.strata, i)
-        sums = add_stratum(stratum, parameters, no_noise(stratum), sums)
+    if sweep.effects:
+        for i in range(len(sweep.strata)):
+            stratum = load_stratum(sweep.strata, i)
+            sums = add_stratum(stratum, parameters, no_noise(stratum), sums)
     return State(parameters, sums)
 
 
@@ -54,10 +62,10 @@ def _separation(sweep: Sweep, chain: Parameters, centre: Parameters) -> float:
     total = mu**2 / prior.mu_variance + for_within * (within / centre.within) ** 2
     total += _prior_curvature(prior.between, centre.between) * (between / centre.between) ** 2
     for i in range(len(sweep.strata)):
-        groups, size = sweep.strata[i, 0], sweep.strata[i, 1]
-        spread = centre.between + centre.within / size  # the variance of a group's mean
-        gap = (between + within / size) / spread
-        total += groups * (gap**2 / 2 + mu**2 / spread)
+        stratum = load_stratum(sweep.strata, i)
+        spread = centre.between + centre.within / stratum.size  # the variance of a group's mean
+        gap = (between + within / stratum.size) / spread
+        total += stratum.groups * (gap**2 / 2 + mu**2 / spread)
     return math.sqrt(total)
 
 

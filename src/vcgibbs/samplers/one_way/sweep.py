@@ -1,4 +1,4 @@
-"""The steps of which samplers are made: the law of each, and what it does to the state.
+"""The steps on nine numbers: the law of each, and what it does to the state.
 
 Drawing, coupling, the transition density and the noise-free recursion all come from these three
 functions. A step leaves θ alone or maps it affinely, so the sums follow in closed form.
@@ -14,9 +14,35 @@ from vcgibbs.model.conditionals import Real, mu_given_variances
 from vcgibbs.model.data import Array
 from vcgibbs.model.model import Model
 from vcgibbs.model.prior import Priors, VarianceLaw
-from vcgibbs.samplers.named import BETWEEN, BETWEEN_AUXILIARY, MU, MU_MARGINAL, SCALE, STEPS, WITHIN
 from vcgibbs.samplers.one_way.effects import strata_table
 from vcgibbs.samplers.one_way.state import Parameters, State, Sums
+from vcgibbs.samplers.variances.coupling import Normal
+from vcgibbs.samplers.variances.laws import given_regression, given_squares
+
+BETWEEN, WITHIN, SCALE, MU, MU_MARGINAL, SHIFT, BETWEEN_AUXILIARY, WITHIN_AUXILIARY = range(8)
+# Kinds of step: by the law that is drawn from, and so by how it is drawn and coupled.
+VARIANCE, AUXILIARY, SCALING, LOCATION = range(4)
+
+
+class Coded(NamedTuple):
+    """A step, as compiled code knows it."""
+
+    code: int
+    kind: int
+    draws: str  # the parameter
+
+
+CODED = {
+    "between": Coded(BETWEEN, VARIANCE, "between"),
+    "within": Coded(WITHIN, VARIANCE, "within"),
+    "scale": Coded(SCALE, SCALING, "between"),
+    "mu": Coded(MU, LOCATION, "mu"),
+    "mu_marginal": Coded(MU_MARGINAL, LOCATION, "mu"),
+    "shift": Coded(SHIFT, LOCATION, "mu"),
+    "between_auxiliary": Coded(BETWEEN_AUXILIARY, AUXILIARY, "between"),
+    "within_auxiliary": Coded(WITHIN_AUXILIARY, AUXILIARY, "within"),
+}
+KINDS = tuple(step.kind for step in sorted(CODED.values()))  # by code
 
 
 class Sweep(NamedTuple):
@@ -33,15 +59,10 @@ class Sweep(NamedTuple):
     effects: bool  # whether a fresh θ follows, as it does in every sampler
 
 
-class Normal(NamedTuple):
-    mean: Real
-    variance: Real
-
-
 def make_sweep(model: Model, steps: Sequence[str], effects: bool = True) -> Sweep:
-    """These steps, and then a fresh θ unless `effects` is false."""
-    drawn = [STEPS[name].draws for name in steps]
-    codes = [STEPS[name].code for name in steps]
+    """The steps with these short names, and then a fresh θ unless `effects` is false."""
+    drawn = [CODED[name].draws for name in steps]
+    codes = [CODED[name].code for name in steps]
     final = [name not in drawn[i + 1 :] for i, name in enumerate(drawn)]
     count, size, mean, _ = model.strata.T
     return Sweep(
@@ -71,37 +92,17 @@ def squares_within(sweep: Sweep, state: State) -> Real:
 
 
 @formula
-def _updated(
-    prior: VarianceLaw, shape: Real, scale: Real, linear: Real, quadratic: Real
-) -> VarianceLaw:
-    return VarianceLaw(
-        prior.shape + shape,
-        prior.scale + scale,
-        prior.linear + linear,
-        prior.quadratic + quadratic,
-        prior.power,
-        prior.knee,
-        prior.low,
-        prior.high,
-    )
-
-
-@formula
 def variance_law(sweep: Sweep, step: int, state: State) -> VarianceLaw:
     """The law of the variance that a step draws: its prior, times the likelihood that it sees."""
     if step == BETWEEN:
-        squares = squares_between(sweep, state)
-        return _updated(sweep.prior.between, sweep.groups / 2, squares / 2, 0.0, 0.0)
+        return given_squares(sweep.prior.between, sweep.groups, squares_between(sweep, state))
     if step == WITHIN:
-        squares = squares_within(sweep, state)
-        return _updated(sweep.prior.within, sweep.observations / 2, squares / 2, 0.0, 0.0)
-    # Given g/σθ, σθ is the slope of a regression of the data on it.
+        return given_squares(sweep.prior.within, sweep.observations, squares_within(sweep, state))
     (between, within, mu), sums = state
     total = sweep.observations * sums.weighted_mean
     squares = sums.weighted_squares + total * sums.weighted_mean
     products = sums.weighted_products + total * (sweep.grand_mean - mu)
-    linear = -products / (np.sqrt(between) * within)
-    return _updated(sweep.prior.between, 0.0, 0.0, linear, squares / (2 * between * within))
+    return given_regression(sweep.prior.between, squares, products, between, within)
 
 
 @formula

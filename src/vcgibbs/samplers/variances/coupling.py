@@ -10,20 +10,26 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from vcgibbs.compiled import formula, routine
+from vcgibbs.model.conditionals import Real
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.one_way.sweep import Normal
 from vcgibbs.samplers.variances.proposals import (
     gamma_acceptance,
     gamma_proposal,
     normal_acceptance,
     normal_proposal,
 )
-from vcgibbs.samplers.variances.staircase import couple_by_cells
+from vcgibbs.samplers.variances.staircase import couple_by_staircase
 
+REACH = 30.0  # the usual one
 Pair = tuple[float, float]
 
 
-class Dart(NamedTuple):
+class Normal(NamedTuple):
+    mean: Real
+    variance: Real
+
+
+class UniformPoint(NamedTuple):
     """A uniform point under a standard density."""
 
     variate: float  # gamma or normal
@@ -69,51 +75,53 @@ def _drop(ratio: float) -> float:
 
 
 @routine
-def mirrored_gamma(shape: float, dart: Dart) -> Dart:
-    """The mirror image of a dart within its horizontal slice, on the log scale."""
-    level = _drop(dart.variate / shape) + dart.depth / shape
-    ratio = math.exp(slice_sum(level)) * shape / dart.variate
-    return Dart(shape * ratio, max(shape * (level - _drop(ratio)), 0.0))
+def mirrored_gamma(shape: float, point: UniformPoint) -> UniformPoint:
+    """The mirror image of a point within its horizontal slice, on the log scale."""
+    level = _drop(point.variate / shape) + point.depth / shape
+    ratio = math.exp(slice_sum(level)) * shape / point.variate
+    return UniformPoint(shape * ratio, max(shape * (level - _drop(ratio)), 0.0))
 
 
 @formula
-def couple_inverse_gamma(shape: float, x: float, y: float, reach: float, dart: Dart) -> Pair:
-    """Of the scales x and y. A dart under the first density that is under the second serves both.
+def couple_inverse_gamma(
+    shape: float, x: float, y: float, reach: float, point: UniformPoint
+) -> Pair:
+    """Of the scales x and y. A point under the first density that is under the second serves both.
 
     If it is not, its mirror image is not under the first: mirroring swaps the two leftovers.
     """
-    draw = x / dart.variate
+    draw = x / point.variate
     if shape * (y - x) ** 2 >= reach**2 * x * y:
-        return draw, y / dart.variate
+        return draw, y / point.variate
     ratio = y / x
-    if shape * math.log(ratio) - dart.variate * (ratio - 1) >= -dart.depth:
+    if shape * math.log(ratio) - point.variate * (ratio - 1) >= -point.depth:
         return draw, draw
-    return draw, y / mirrored_gamma(shape, dart).variate
+    return draw, y / mirrored_gamma(shape, point).variate
 
 
 @formula
-def couple_normal(x: Normal, y: Normal, reach: float, dart: Dart) -> Pair:
+def couple_normal(x: Normal, y: Normal, reach: float, point: UniformPoint) -> Pair:
     """The draws can be equal only if the variances are; otherwise they come close."""
-    sd_x, sd_y, z = math.sqrt(x.variance), math.sqrt(y.variance), dart.variate
+    sd_x, sd_y, z = math.sqrt(x.variance), math.sqrt(y.variance), point.variate
     draw, gap = x.mean + sd_x * z, (x.mean - y.mean) / sd_y
     if abs(gap) >= reach:
         return draw, y.mean + sd_y * z
-    if dart.depth >= gap * (z + gap / 2):
+    if point.depth >= gap * (z + gap / 2):
         return draw, x.mean + sd_y * z
     return draw, y.mean - sd_y * z
 
 
 @routine
 def couple_tapered(
-    x: VarianceLaw, y: VarianceLaw, reach: float, dart: Dart, rng: Generator
+    x: VarianceLaw, y: VarianceLaw, reach: float, point: UniformPoint, rng: Generator
 ) -> Pair:
     """Couple the proposals, and test both against one variate. Each keeps the first it accepts."""
     for_x, for_y = gamma_proposal(x), gamma_proposal(y)
     if math.isnan(for_x.scale) or math.isnan(for_y.scale):
-        return couple_by_cells(x, y, rng)
+        return couple_by_staircase(x, y, rng)
     draw_x = draw_y = math.nan
     while True:
-        tried_x, tried_y = couple_inverse_gamma(x.shape, for_x.scale, for_y.scale, reach, dart)
+        tried_x, tried_y = couple_inverse_gamma(x.shape, for_x.scale, for_y.scale, reach, point)
         level = -rng.standard_exponential()
         if math.isnan(draw_x) and gamma_acceptance(x, for_x, tried_x) >= level:
             draw_x = tried_x
@@ -121,16 +129,18 @@ def couple_tapered(
             draw_y = tried_y
         if not (math.isnan(draw_x) or math.isnan(draw_y)):
             return draw_x, draw_y
-        dart = Dart(rng.standard_gamma(x.shape), rng.standard_exponential())
+        point = UniformPoint(rng.standard_gamma(x.shape), rng.standard_exponential())
 
 
 @routine
-def couple_scale(x: VarianceLaw, y: VarianceLaw, reach: float, dart: Dart, rng: Generator) -> Pair:
+def couple_scale(
+    x: VarianceLaw, y: VarianceLaw, reach: float, point: UniformPoint, rng: Generator
+) -> Pair:
     """Likewise. Proposals that are near each other both take the wider spread, so as to meet."""
     for_x, for_y = normal_proposal(x), normal_proposal(y)
     precision_x, precision_y = for_x.precision, for_y.precision
     if math.isnan(precision_x) or math.isnan(precision_y):
-        return couple_by_cells(x, y, rng)
+        return couple_by_staircase(x, y, rng)
     least = min(precision_x, precision_y)
     near = least * (for_x.touch - for_y.touch) ** 2 < reach**2
     if near and max(precision_x, precision_y) < 3 * least:
@@ -139,7 +149,7 @@ def couple_scale(x: VarianceLaw, y: VarianceLaw, reach: float, dart: Dart, rng: 
     normal_y = Normal(for_y.touch + for_y.slope / precision_y, 1 / precision_y)
     draw_x = draw_y = math.nan
     while True:
-        tried_x, tried_y = couple_normal(normal_x, normal_y, reach, dart)
+        tried_x, tried_y = couple_normal(normal_x, normal_y, reach, point)
         level = -rng.standard_exponential()
         if math.isnan(draw_x) and normal_acceptance(x, for_x, precision_x, tried_x) >= level:
             draw_x = tried_x**2
@@ -147,4 +157,4 @@ def couple_scale(x: VarianceLaw, y: VarianceLaw, reach: float, dart: Dart, rng: 
             draw_y = tried_y**2
         if not (math.isnan(draw_x) or math.isnan(draw_y)):
             return draw_x, draw_y
-        dart = Dart(rng.standard_normal(), rng.standard_exponential())
+        point = UniformPoint(rng.standard_normal(), rng.standard_exponential())

@@ -2,7 +2,7 @@
 
 Replacing a prior's factor by a tangent keeps the proposal as sharp as the law, however far the
 state is from the posterior. Where a proposal would seldom be accepted there is none, and the
-draw falls to `cells`.
+draw falls to `staircase`.
 """
 
 import math
@@ -11,13 +11,10 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from vcgibbs.compiled import formula, routine
-from vcgibbs.model import prior
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.variances.spike import draw_with_spike
-from vcgibbs.samplers.variances.staircase import draw_by_cells
+from vcgibbs.samplers.variances.staircase import draw_by_staircase
 
-# Marked here, since reading a config imports the priors and must not import Numba.
-is_inverse_gamma = formula(prior.is_inverse_gamma)
 # The log prior of σ has curvature at most m/σ². From sd/4 up it is therefore under its tangent at
 # sd plus m (d − log(1 + d)), with d = σ/sd − 1. That over d²/2 is largest at d = −3/4.
 ABOVE_A_QUARTER = 2 * (math.log(4) - 3 / 4) / (3 / 4) ** 2
@@ -50,7 +47,9 @@ def _mostly_inside(centre: float, spread: float, low: float, high: float) -> boo
 def gamma_proposal(law: VarianceLaw) -> GammaProposal:
     """For `between` and `within`, whose other factors are log-concave in the precision."""
     v = law.scale / law.shape
-    for _ in range(6 if v > 0 else 0):
+    if not v > 0:
+        return GammaProposal(math.nan, v, math.nan)
+    for _ in range(6):  # Newton's method for the mode
         linear, share = law.linear * math.sqrt(v) / 2, v / (law.knee + v)
         tilt = linear + law.quadratic * v + law.power * share
         scale = law.scale - v * tilt
@@ -140,23 +139,12 @@ def normal_acceptance(
     return excess - (law.quadratic - precision / 2) * (sd - touch) ** 2
 
 
-@formula
-def given_auxiliary(law: VarianceLaw, v: float, gamma: float) -> VarianceLaw:
-    """A law with a half-t's factor as an inverse gamma, given a fresh auxiliary variable.
-
-    The factor (1 + v/knee)^(−power) is a mixture of inverse gamma factors (Huang and Wand 2013).
-    `v` is the variance now, and `gamma` a gamma variate of shape `law.power`.
-    """
-    scale = law.scale + gamma / (1 / v + 1 / law.knee)
-    return VarianceLaw(law.shape + law.power, scale, 0.0, 0.0, 0.0, 1.0, 0.0, math.inf)
-
-
 @routine
 def draw_tapered(law: VarianceLaw, rng: Generator) -> float:
     """A `between` or `within` step under a prior on the standard deviation."""
     proposal = gamma_proposal(law)
     if math.isnan(proposal.scale):
-        return draw_by_cells(law, rng)
+        return draw_by_staircase(law, rng)
     while True:
         v = proposal.scale / rng.standard_gamma(law.shape)
         if gamma_acceptance(law, proposal, v) >= -rng.standard_exponential():

@@ -10,21 +10,21 @@ from numpy.random import Generator
 
 from vcgibbs.compiled import routine
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.variances.staircase import draw_by_cells
+from vcgibbs.samplers.variances.staircase import draw_by_staircase
 
 
 @routine
 def draw_with_spike(law: VarianceLaw, rng: Generator) -> float:
-    """The variance. A law that these proposals would not fit is drawn by cells."""
+    """The variance. A law that these proposals would not fit is left to the staircase."""
     if not (law.scale > 0 and law.quadratic > 0 and 0 <= law.shape <= 0.5):
-        return draw_by_cells(law, rng)
+        return draw_by_staircase(law, rng)
     # From here σ is in units of the likelihood's standard deviation.
     unit = 1 / math.sqrt(2 * law.quadratic)
     mean, floor = -law.linear * unit, math.sqrt(law.scale) / unit
     cut = max(mean / 2, 1.0)
     span = math.log(cut / floor)
     if not (-2 <= mean <= 100 and span > 1 and law.shape * span < 0.4):
-        return draw_by_cells(law, rng)
+        return draw_by_staircase(law, rng)
     # Up to a constant, the prior is at most 1/σ held between the floor and the cut.
     likeliest = -((min(max(mean, 0.0), cut) - mean) ** 2) / 2  # of any σ below the cut
     below, above = (1 + span) * math.exp(likeliest), math.sqrt(math.tau) / cut

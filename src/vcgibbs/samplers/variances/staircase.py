@@ -27,12 +27,12 @@ class Peak(NamedTuple):
     width: float  # of its logarithm
 
 
-class Point(NamedTuple):
+class Height(NamedTuple):
     """The log density of y, less that at the anchor; and apart, its terms in σ and σ²."""
 
-    height: float
+    value: float
     slope: float
-    bent_height: float
+    bent_value: float
     bent_slope: float
 
 
@@ -82,31 +82,31 @@ def find_peak(law: VarianceLaw, tolerance: float) -> Peak:
 
 
 @routine
-def _point(law: VarianceLaw, anchor: float, y: float) -> Point:
+def _height(law: VarianceLaw, anchor: float, y: float) -> Height:
     root = math.exp(y / 2)
     rise = math.expm1(y / 2) if abs(y) < 0.01 else root - 1
     ratio, growth = root * root, rise * (2 + rise)
     linear, quadratic = law.linear * math.sqrt(anchor), law.quadratic * anchor
-    bent_height = -linear * rise - quadratic * growth
+    bent_value = -linear * rise - quadratic * growth
     bent_slope = -linear * root / 2 - quadratic * ratio
-    height = bent_height - law.shape * y + law.scale / anchor * (growth / ratio)
+    height = bent_value - law.shape * y + law.scale / anchor * (growth / ratio)
     slope = bent_slope - law.shape + law.scale / (anchor * ratio)
     if law.power > 0:
         height -= law.power * math.log((law.knee + anchor * ratio) / (law.knee + anchor))
         slope -= law.power * anchor * ratio / (law.knee + anchor * ratio)
-    return Point(height, slope, bent_height, bent_slope)
+    return Height(height, slope, bent_value, bent_slope)
 
 
 @routine
 def _ceiling(law: VarianceLaw, anchor: float, left: float, right: float) -> float:
     """A bound on the height over a cell that lies to one side of the inflection."""
-    first, last, width = _point(law, anchor, left), _point(law, anchor, right), right - left
+    first, last, width = _height(law, anchor, left), _height(law, anchor, right), right - left
     rise, fall = first.slope, -last.slope
     if law.linear < 0 and anchor * math.exp((left + right) / 2) < _inflection(law):
-        chord = (last.bent_height - first.bent_height) / width
+        chord = (last.bent_value - first.bent_value) / width
         rise += chord - first.bent_slope
         fall -= chord - last.bent_slope
-    return min(first.height + max(rise, 0.0) * width, last.height + max(fall, 0.0) * width)
+    return min(first.value + max(rise, 0.0) * width, last.value + max(fall, 0.0) * width)
 
 
 class _Target(NamedTuple):
@@ -184,9 +184,9 @@ def _draw(target: _Target, width: float, rng: Generator) -> tuple[float, float]:
         y = left + (right - left) * rng.random()
         height = max(cells[i, one], cells[i, other]) - rng.standard_exponential()
         v = min(max(target.anchor * math.exp(y), target.first.low), target.first.high)
-        if math.isnan(first) and _point(target.first, target.anchor, y).height >= height:
+        if math.isnan(first) and _height(target.first, target.anchor, y).value >= height:
             first = v
-        own = _point(target.second, target.anchor, y).height - target.second_peak
+        own = _height(target.second, target.anchor, y).value - target.second_peak
         if math.isnan(second) and own >= height:
             second = v
         if not (math.isnan(first) or math.isnan(second)):
@@ -198,17 +198,19 @@ def _draw(target: _Target, width: float, rng: Generator) -> tuple[float, float]:
 
 
 @routine
-def draw_by_cells(law: VarianceLaw, rng: Generator) -> float:
+def draw_by_staircase(law: VarianceLaw, rng: Generator) -> float:
     peak = find_peak(law, ROUGHLY)
     return _draw(_Target(law, law, peak.variance, 0.0, True), peak.width, rng)[0]
 
 
 @routine
-def couple_by_cells(first: VarianceLaw, second: VarianceLaw, rng: Generator) -> tuple[float, float]:
+def couple_by_staircase(
+    first: VarianceLaw, second: VarianceLaw, rng: Generator
+) -> tuple[float, float]:
     """Draws from two laws with one support, equal with a chance that nears 1 as the laws agree."""
     peak, other = find_peak(first, ROUGHLY), find_peak(second, ROUGHLY)
     gap = math.log(other.variance / peak.variance)
     if abs(gap) >= 10 * min(peak.width, other.width) or other.width < peak.width / 100:
-        return draw_by_cells(first, rng), draw_by_cells(second, rng)
-    height = _point(second, peak.variance, gap).height
+        return draw_by_staircase(first, rng), draw_by_staircase(second, rng)
+    height = _height(second, peak.variance, gap).value
     return _draw(_Target(first, second, peak.variance, height, first == second), peak.width, rng)

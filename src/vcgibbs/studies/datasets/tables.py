@@ -1,9 +1,9 @@
-from vcgibbs.samplers.named import SAMPLERS
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.studies.columns import bracket, exact, key, near, upper_end
 from vcgibbs.studies.declare import Table
 
 PAPERS = "three_block"
-OTHERS = [*(name for name in SAMPLERS if name != PAPERS), "by_factor"]
+OTHERS = [*(name for name in ONE_WAY_SAMPLERS if name != PAPERS), "by_factor"]
 NAMES = {"dataset, prior": key("Their names in the config")}
 PRIOR = {"a1, b1, a2, b2, mu0, mu_variance": exact("The prior's six numbers, where it has them")}
 TABLES = {

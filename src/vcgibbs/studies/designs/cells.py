@@ -11,7 +11,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.design import Design, Factor
 from vcgibbs.model.mixed.balanced import Balanced, Covariate, crossed, nested
 from vcgibbs.model.parameters import INTERCEPT
-from vcgibbs.samplers.steps import SAMPLERS
+from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.streams import stream
 
 FRESH = "fresh"  # begins the names of designs that are drawn from the seed

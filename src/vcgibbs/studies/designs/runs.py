@@ -15,9 +15,9 @@ from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_spread
-from vcgibbs.samplers.general.engine import general_engine
+from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.interface import Chain, Engine
-from vcgibbs.samplers.steps import SAMPLERS
+from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.studies.designs.cells import Cell, Effort, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes
@@ -36,7 +36,7 @@ def engine_on(data: Balanced | Design, prior: Mapping[str, Any]) -> Engine:
     laws = given_laws(data.parameters, {k: x for k, x in prior.items() if k != "beta" or has_slope})
     slope = CoefficientLaw(0.0, laws[INTERCEPT][1])
     laws = {each.name: laws.get(each.name, slope) for each in data.parameters}
-    return general_engine(data, laws, mixed_posterior(data, laws))
+    return GeneralEngine(data, laws, mixed_posterior(data, laws))
 
 
 def _timed(chain: Chain, time: int, pairs: int, work: float, *name: Any) -> Bracket | None:

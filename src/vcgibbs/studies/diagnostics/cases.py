@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +17,8 @@ from vcgibbs.model.mixed.balanced import Balanced, crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import typical
-from vcgibbs.samplers.general.engine import general_engine
+from vcgibbs.samplers.general.engine import GeneralEngine
+from vcgibbs.samplers.general.kernel import GeneralChain
 from vcgibbs.samplers.interface import Chain
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.starts import Start
@@ -122,10 +123,11 @@ def kernel_of(name: str) -> SeveralStarts:
     if isinstance(data, Balanced):
         assert prior is not None
         laws = given_laws(data.parameters, prior._asdict())
-        engine = general_engine(data, laws, mixed_posterior(data, laws))
+        engine = GeneralEngine(data, laws, mixed_posterior(data, laws))
         named = SCATTERED_MIXED if start == "scattered" else (start,)
-        chain = engine.chain(sampler)  # so that all the starts have one coupling
-        return SeveralStarts(engine.posterior, [chain._replace(choice=each) for each in named])
+        chains = [cast(GeneralChain, engine.chain(sampler, each)) for each in named]
+        # All the starts must have one coupling.
+        return SeveralStarts(engine.posterior, [each._replace(twins=False) for each in chains])
     posterior = pose(data, prior).one_way
     starts: tuple[Start | str, ...] = SCATTERED if start == "scattered" else (start,)
     return SeveralStarts(posterior, [gibbs_kernel(posterior.exact, sampler, x) for x in starts])

@@ -1,17 +1,20 @@
 """The map: every named sampler from three starts, over K, J and the variance ratio."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
+from vcgibbs.errors import InputError
 from vcgibbs.model.laws import resolve
 from vcgibbs.model.posterior import Posterior
 from vcgibbs.model.prior import Priors
 from vcgibbs.samplers.closed_form import slowest_rate, time_to_arrive, time_to_spread
-from vcgibbs.samplers.named import SAMPLERS, Sampler
+from vcgibbs.samplers.named import Sampler
 from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel
-from vcgibbs.samplers.one_way.origins import obstacle, origin_of, posterior_centre
+from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS, short_forms
+from vcgibbs.samplers.one_way.origins import posterior_centre
 from vcgibbs.samplers.one_way.state import Parameters
 from vcgibbs.studies.samplers.timing import EPSILON, cell_columns, timed_closely, typical_posterior
 
@@ -25,7 +28,7 @@ SPREAD_WEIGHT = 8
 
 def is_logarithmic(sampler: Sampler, start: str, ratio: float) -> bool:
     """Whether the time is of order log K at most. docs/samplers.md derives this."""
-    if "scale" in sampler.steps:
+    if "scale" in short_forms(sampler.steps):
         return ratio != 0
     return ratio > 0 and start != "collapsed"
 
@@ -40,11 +43,11 @@ def _near_normal(prior: Priors, ratio: float) -> bool:
 
 def _kernels(posterior: Posterior, centre: Parameters, sampler: Sampler) -> dict[str, GibbsKernel]:
     """By start, for those that can run under this prior."""
-    return {
-        start: gibbs_kernel(posterior, sampler.name, start, centre)
-        for start in STARTS
-        if not obstacle(posterior.model, sampler, origin_of(posterior.model, centre, start))
-    }
+    kernels = {}
+    for start in STARTS:
+        with suppress(InputError):
+            kernels[start] = gibbs_kernel(posterior, sampler.name, start, centre)
+    return kernels
 
 
 def _cell(
@@ -52,8 +55,9 @@ def _cell(
 ) -> Iterator[dict[str, Any]]:
     posterior = typical_posterior(K, J, ratio, prior)
     centre, cell = posterior_centre(posterior), cell_columns(posterior, K, J, ratio)
-    for sampler in SAMPLERS.values():
+    for sampler in ONE_WAY_SAMPLERS.values():
         kernels = _kernels(posterior, centre, sampler)
+        passes = len(short_forms(sampler.steps)) + 1
         rate = slowest_rate(kernels["warm"], longest)
         spread = time_to_spread(rate, EPSILON)
         for start, kernel in kernels.items():
@@ -70,7 +74,7 @@ def _cell(
                 {"sampler": sampler.name, **cell, "start": start, "lower": lower, "upper": upper}
                 | {"predicted": predicted, "path_alone": path, "rho": rate, "status": status}
                 | {"logarithmic": logarithmic}
-                | {"near_normal": _near_normal(prior, ratio), "passes": len(sampler.steps) + 1}
+                | {"near_normal": _near_normal(prior, ratio), "passes": passes}
             )
 
 

@@ -10,9 +10,9 @@ from vcgibbs.model.data import Array, Groups, pool
 from vcgibbs.model.laws import resolve
 from vcgibbs.model.model import Model, group_means, make_model
 from vcgibbs.papers.rosenthal.chain import reduced
-from vcgibbs.samplers.named import sampler_named
 from vcgibbs.samplers.one_way.chains import advance, run_states
-from vcgibbs.samplers.one_way.literal import Point, Sample, literal_step, run_literal
+from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, literal_step, run_literal
+from vcgibbs.samplers.one_way.names import one_way_sampler, short_forms
 from vcgibbs.samplers.one_way.origins import from_spread
 from vcgibbs.samplers.one_way.sweep import make_sweep
 from vcgibbs.samplers.starts import SPREAD_STARTS
@@ -26,10 +26,10 @@ VARIANCES = ("between", "within")  # drawn first, for the samplers that read the
 def _literal(
     model: Model, groups: Groups, steps: tuple[str, ...], chains: int, rng: np.random.Generator
 ) -> Array:
-    data = Sample(groups.sizes, group_means(model, groups), model.ss_within)
+    data = GroupSummaries(groups.sizes, group_means(model, groups), model.ss_within)
     (spread, shift), ones = SPREAD_STARTS[START], np.ones((chains, 1))
     mu = shift * data.means.std() * ones
-    start = Point(ones, ones, mu, mu + spread * data.means)
+    start = FullState(ones, ones, mu, mu + spread * data.means)
     for step in VARIANCES:
         start = literal_step(step, data, model.prior, start, rng)
     draws = []
@@ -54,11 +54,11 @@ def compare(chains: int, prior: dict[str, Any], samplers: list[str], seed: int) 
     y = rng.standard_normal((K, 1)) + rng.standard_normal((K, J))
     groups = Groups((), np.full(K, J), y.mean(axis=1), 0.0, float(J * y.var(axis=1).sum()))
     model, rows = make_model(pool(groups), resolve(prior)), []
-    for sampler in map(sampler_named, samplers):
-        rng = stream(seed, "witness", sampler.name)
+    for sampler in map(one_way_sampler, samplers):
+        rng, steps = stream(seed, "witness", sampler.name), short_forms(sampler.steps)
         runs = {
-            "literal": _literal(model, groups, sampler.steps, chains, rng),
-            "reduced": _reduced(model, sampler.steps, chains, rng),
+            "literal": _literal(model, groups, steps, chains, rng),
+            "reduced": _reduced(model, steps, chains, rng),
         }
         for k, i in np.ndindex(ITERATIONS, len(QUANTITIES)):
             draws = {name: values[:, k, i] for name, values in runs.items()}

@@ -1,0 +1,137 @@
+"""Run a program on single chains, one after another; or on the noise-free path."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from vcgibbs.compiled import formula, jit
+from vcgibbs.model.data import Array
+from vcgibbs.samplers.general.moves import (
+    Scratch,
+    draw_noise,
+    factorise,
+    move,
+    scratch_for,
+    turn_back,
+)
+from vcgibbs.samplers.general.program import Program, Variances
+from vcgibbs.samplers.general.schedule import AUXILIARY, MOVES, SCALE, Instruction
+from vcgibbs.samplers.general.sums import prior_of, regression_sums, rescale, sum_of_squares
+from vcgibbs.samplers.variances.laws import (
+    given_auxiliary,
+    given_regression,
+    given_squares,
+    is_inverse_gamma,
+)
+from vcgibbs.samplers.variances.proposals import draw_scale, draw_tapered
+from vcgibbs.samplers.variances.staircase import find_peak
+
+PRECISELY = 1e-9  # standard deviations from a mode
+
+
+@formula
+def _scale(variances: Variances, v: int, state: Array, noise_free: bool, rng: Generator) -> None:
+    squares, products = regression_sums(variances, v, state)
+    within = state[variances.within]
+    law = given_regression(prior_of(variances, v), squares, products, state[v], within)
+    drawn = find_peak(law, PRECISELY).variance if noise_free else draw_scale(law, rng)
+    rescale(variances, v, drawn, state)
+
+
+@formula
+def _variance(
+    variances: Variances, instruction: Instruction, state: Array, noise_free: bool, rng: Generator
+) -> None:
+    v = instruction.variance
+    squares = sum_of_squares(variances, v, state)
+    law = given_squares(prior_of(variances, v), variances.own[v].deviations, squares)
+    if instruction.action == AUXILIARY:
+        gamma = law.power if noise_free else rng.standard_gamma(law.power)
+        law = given_auxiliary(law, state[v], gamma)
+    if is_inverse_gamma(law):
+        gamma = law.shape if noise_free else rng.standard_gamma(law.shape)
+        state[v] = law.scale / gamma
+    elif noise_free:
+        state[v] = find_peak(law, PRECISELY).variance
+    else:
+        state[v] = draw_tapered(law, rng)
+
+
+@formula
+def _noise_of_usual_size(laws: Array, low: int, high: int, noise: Array, rng: Generator) -> None:
+    """Only the sign of a normal variate is random."""
+    for j in range(low, high):
+        if laws[j].is_normal:
+            noise[j] = math.copysign(1.0, rng.standard_normal())
+        else:
+            noise[j] = math.sqrt(laws[j].freedom)
+
+
+@formula
+def _iterate(
+    program: Program, state: Array, noise_free: bool, noise: Array, scratch: Scratch, rng: Generator
+) -> None:
+    moves, instructions = program.moves, program.schedule.instructions
+    for position in range(len(instructions)):
+        instruction = instructions[position]
+        if instruction.action == MOVES:
+            first, stop = instruction.first_move, instruction.stop_move
+            low, high = moves.edges[first], moves.edges[stop]
+            if noise_free:
+                _noise_of_usual_size(program.path_noise, low, high, noise, rng)
+            else:
+                draw_noise(program.noise, low, high, noise, rng)
+            factorise(moves, first, stop, state, scratch)
+            move(moves, first, stop, state, noise, scratch)
+        elif instruction.action == SCALE:
+            _scale(program.variances, instruction.variance, state, noise_free, rng)
+        else:
+            _variance(program.variances, instruction, state, noise_free, rng)
+    turn_back(program.remainders, state, scratch.spare)
+
+
+@jit
+def _run(
+    program: Program,
+    states: Array,
+    thin: int,
+    kept: Array,
+    noise_free: bool,
+    noise: Array,
+    scratch: Scratch,
+    rng: Generator,
+) -> None:
+    chains, draws, width = kept.shape
+    for chain in range(chains):
+        for draw in range(draws):
+            for _ in range(thin):
+                _iterate(program, states[chain], noise_free, noise, scratch, rng)
+            for j in range(width):
+                kept[chain, draw, j] = states[chain, j]
+
+
+def run_chains(
+    program: Program,
+    starts: Array,
+    draws: int,
+    thin: int,
+    width: int,
+    rng: Generator,
+    noise_free: bool = False,
+) -> Array:
+    """The first `width` components at iterations thin, 2·thin, …, indexed (chain, draw, component).
+
+    If `noise_free`, each variance takes its mode, and the moves take their `path_noise`.
+    """
+    states, kept = np.array(starts, dtype=float, order="C"), np.empty((len(starts), draws, width))
+    noise, scratch = np.zeros(len(program.noise)), scratch_for(program, states.shape[1], np.zeros)
+    _run(program, states, int(thin), kept, noise_free, noise, scratch, rng)
+    return kept
+
+
+def advance(
+    program: Program, states: Array, iterations: int, rng: Generator, noise_free: bool = False
+) -> Array:
+    """Each state after this many more iterations."""
+    return run_chains(program, states, 1, iterations, states.shape[1], rng, noise_free)[:, 0]

@@ -1,0 +1,151 @@
+"""Run pairs until they meet. Each lane takes the next pair as soon as its own is done."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from vcgibbs.compiled import formula, jit
+from vcgibbs.model.data import Array
+from vcgibbs.samplers.general.coupling import Batch, agree, iterate
+from vcgibbs.samplers.general.lanes import LANES, in_lanes, lane_zeros
+from vcgibbs.samplers.general.moves import Scratch, scratch_for
+from vcgibbs.samplers.general.program import Program
+from vcgibbs.samplers.interface import CHAIN, PARTNER, TWIN, TWIN_PARTNER
+
+IDLE = -1  # in place of a pair's position
+
+
+@formula
+def _has_met(batch: Batch, side: int, lane: int) -> bool:
+    return agree(batch.states, side, lane, 0, batch.states.shape[1])
+
+
+@formula
+def _swap_partners(batch: Batch, slow: Array) -> None:
+    """Put the chain and its partner on the same side of their twins, in the slow directions."""
+    states, agreement = in_lanes(batch.states), 0.0
+    for row in range(len(slow)):
+        own = partners = 0.0
+        for j in range(slow.shape[1]):
+            own += slow[row, j] * (states[CHAIN, j] - states[TWIN, j])
+            partners += slow[row, j] * (states[PARTNER, j] - states[TWIN_PARTNER, j])
+        agreement += own * partners
+    in_lanes(batch.chosen)[CHAIN] = agreement
+    for lane in range(LANES):
+        if batch.sides[lane] > TWIN and batch.chosen[CHAIN, lane] < 0:
+            one, other = batch.states[PARTNER, :, lane], batch.states[TWIN_PARTNER, :, lane]
+            for j in range(len(one)):
+                one[j], other[j] = other[j], one[j]
+
+
+@formula
+def _copy(source: Array, target: Array) -> None:
+    for side in range(source.shape[0]):
+        for j in range(source.shape[1]):
+            target[side, j] = source[side, j]
+
+
+@formula
+def _count_sides(batch: Batch, in_hand: Array) -> int:
+    """Set how many sides each lane is to run, and return the most."""
+    most = 0
+    for lane in range(LANES):
+        if in_hand[lane] == IDLE:
+            batch.sides[lane] = 0
+        elif len(batch.states) == 2 or _has_met(batch, CHAIN, lane) or _has_met(batch, TWIN, lane):
+            batch.sides[lane] = 2  # once either pair has met there are no more swaps
+        else:
+            batch.sides[lane] = 4
+        most = max(most, batch.sides[lane])
+    return most
+
+
+@formula
+def _run_batches(
+    program: Program,
+    slow: Array,
+    pairs: Array,
+    iterations: int,
+    times: Array,
+    in_hand: Array,
+    batch: Batch,
+    scratch: Scratch,
+    rng: Generator,
+) -> None:
+    begun = 0
+    while True:
+        for lane in range(LANES):
+            if in_hand[lane] == IDLE and begun < len(pairs):
+                _copy(pairs[begun], batch.states[:, :, lane])
+                in_hand[lane] = begun
+                begun += 1
+        sides = _count_sides(batch, in_hand)
+        if sides == 0:
+            return
+        if sides > TWIN:
+            _swap_partners(batch, slow)
+        iterate(program, batch, sides, scratch, rng)
+        for lane in range(LANES):
+            pair = in_hand[lane]
+            if pair == IDLE:
+                continue
+            met = _has_met(batch, CHAIN, lane)
+            if not met:
+                times[pair] += 1
+            if met or times[pair] > iterations:
+                _copy(batch.states[:, :, lane], pairs[pair])
+                in_hand[lane] = IDLE
+
+
+@jit
+def _run(
+    program: Program,
+    slow: Array,
+    pairs: Array,
+    iterations: int,
+    times: Array,
+    in_hand: Array,
+    batch: Batch,
+    room: Scratch,
+    rng: Generator,
+) -> None:
+    scratch = Scratch(
+        in_lanes(room.precisions), in_lanes(room.factor), in_lanes(room.draws), in_lanes(room.spare)
+    )
+    _run_batches(program, slow, pairs, iterations, times, in_hand, batch, scratch, rng)
+
+
+def _empty_batch(program: Program, pair: Array) -> Batch:
+    """Idle lanes go through the arithmetic too, so each is given a state that is fit for it."""
+    sides, draws = len(pair), len(program.noise)
+    states = lane_zeros(*pair.shape)
+    states[:] = pair[..., None]
+    return Batch(
+        states=states,
+        sides=np.zeros(LANES, np.int64),
+        failed=np.zeros((sides, LANES), bool),
+        shared=lane_zeros(draws),
+        noise=lane_zeros(draws),
+        shift=lane_zeros(draws),
+        depth=lane_zeros(),
+        sums=lane_zeros(sides, 2),
+        chosen=lane_zeros(sides),
+    )
+
+
+def advance_pairs(
+    program: Program, pairs: Array, iterations: int, rng: Generator, slow: Array | None = None
+) -> tuple[NDArray[np.int64], Array]:
+    """When each pair met (`iterations` + 1 if it did not), and the pairs then.
+
+    Args:
+        pairs: Indexed (pair, side, component). There are two sides, or four with twins.
+        slow: The coordinates by which twins swap partners.
+    """
+    pairs, times = np.array(pairs, dtype=float, order="C"), np.ones(len(pairs), np.int64)
+    if len(pairs) > 0 and iterations > 0:
+        slow = np.empty((0, 0)) if slow is None else np.ascontiguousarray(slow)
+        batch, in_hand = _empty_batch(program, pairs[0]), np.full(LANES, IDLE)
+        scratch = scratch_for(program, pairs.shape[2], lane_zeros)
+        _run(program, slow, pairs, int(iterations), times, in_hand, batch, scratch, rng)
+    return times, pairs
