@@ -31,6 +31,7 @@ chains:
 theorem:
   v1: 1
   v2: 1
+  fresh: 30
 
 map:
   K: [100, 1e4, 1e8, 1e18]

@@ -11,6 +11,9 @@ chains:
   pilot_pairs: 1000
   witness: 1000
 
+theorem:
+  fresh: 2
+
 map:
   K: [1e8, 1e18]
   designs:

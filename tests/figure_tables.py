@@ -9,7 +9,7 @@ import pandas as pd
 from vcgibbs.style import magnitude
 
 EQUAL_GROUPS_ONLY = {
-    "mixing_times": ["u", "paper_scale", "rho"],
+    "mixing_times": ["u", "paper_scale", "rho", "law"],
     "tv_curves": ["lower_box", "lower_wide_box"],
 }
 
@@ -41,7 +41,7 @@ def _scaling(sampler, start, K, J, replicate, ratio):
     distance = np.minimum(1, np.exp(2.0 - curves.k))
     ratios = table(sampler=sampler, start=start[0], K=[10**4, 10**18], J=10, ratio=[0.01, 1, 10])
     return {
-        "mixing_times": times.assign(lower=middle, upper=middle + 1, predicted=middle),
+        "mixing_times": times.assign(lower=middle, upper=middle + 1, predicted=middle, law=middle),
         "tv_curves": curves.assign(
             **dict.fromkeys(["lower", "lower_box", "lower_wide_box"], 0.9 * distance),
             **dict.fromkeys(["estimate", "predicted", "separation", "upper"], distance),
@@ -115,7 +115,7 @@ def no_group_effect():
     """Every bracket is censored, nothing is predicted, no set exists and no data set is listed."""
     tables = ordinary(ratio=0)
     blank = {
-        "mixing_times": ["upper", "predicted"],
+        "mixing_times": ["upper", "predicted", "law"],
         "tv_curves": ["estimate", "predicted", "separation", "lower_box", "lower_wide_box"],
     }
     for name, columns in blank.items():

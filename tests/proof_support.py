@@ -1,5 +1,6 @@
 """What the proof's tests share: settings, and the sampler as the paper prints it."""
 
+import inspect
 import itertools
 
 import numpy as np
@@ -18,6 +19,14 @@ def case(K, J, v1=1, v2=1, prior=PRIOR):
 
 def thin(x):
     return Interval(np.asarray(x, dtype=float), np.asarray(x, dtype=float))
+
+
+def plant(monkeypatch, function, right, wrong):
+    """Put an error into a function's source, for one test."""
+    source, planted = inspect.getsource(function), {}
+    assert source.count(right) == 1
+    exec(source.replace(right, wrong), function.__globals__, planted)
+    monkeypatch.setattr(function, "__code__", planted[function.__name__].__code__)
 
 
 def holds(box, points):

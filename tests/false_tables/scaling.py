@@ -35,6 +35,7 @@ def tables():
         in_theorem=True,
         pairs=50_000,
     ).merge(grid(epsilon=[0.25, 0.01]), how="cross")
+    times["law"] = 4 + times.sharp_scale - (times.epsilon > 0.1)
     curves = cases.assign(v1=1.0, v2=1.0, k=1, lower=0.999, estimate=1.0, estimate_se=0.0)
     others = {
         "mixing_times": times,
@@ -51,8 +52,9 @@ FALSEHOODS = {
     "early-distance": change("tv_curves", "K == 1e18", lower=0.2, upper=0.3),
     "posterior-box": change("tv_curves", "K == 1e18", lower_box=0.3),
     "data-start": with_times(lambda rows: 4 + rows.sharp_scale * (rows.start != "data")),
-    "sharp-law": with_times(lambda rows: 4 + 2 * rows.sharp_scale),
-    "cutoff": with_times(lambda rows: rows.sharp_scale * -np.log10(rows.epsilon)),
+    "law-guide": change("mixing_times", "K == 1e10 and J == 5", law=lambda rows: rows.lower - 2),
+    "law-slope": with_times(lambda rows: 4 + 2 * rows.sharp_scale),
+    "cutoff-window": with_times(lambda rows: rows.sharp_scale * -np.log10(rows.epsilon)),
     "closed-form-curve": change("tv_curves", "K == 1e8 and J == 10", predicted=0.95),
     "literal-sampler": change("witness_laws", "p_value == 1", p_value=1e-8),
     "estimate-in-bounds": change("tv_curves", "K == 100 and J == 5", estimate=0.9),

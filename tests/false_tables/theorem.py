@@ -33,6 +33,11 @@ def tables():
         "proved_bounds": grid(K=[10**4, 10**6], J=[10, 100], start=["dispersed", "R*"]).assign(
             v1=1, v2=1, **ends
         ),
+        "proved_laws": grid(J=[2, 10], start=["dispersed", "data"]).assign(
+            amplitude_low=[-2, 1, 1, 1], amplitude_high=[-1, 2, 2, 2], window=4, status="proved"
+        ),
+        "fresh_laws": grid(case=[1, 2], path=[5, 8]).assign(lower=6, upper=7),
+        "proved_rates": grid(K=[10**4, 10**6], J=[10, 100]).assign(block=1e12, factor=0.03),
         "proved_constants": grid(J0=[30, 100]).assign(K0=10**6, k0=8, C=0.1, c=3.0),
         "theorem_constants": _constants(),
         "coin_flip": flips.assign(low=0.4, high=0.6),
@@ -55,6 +60,10 @@ def falling(column, along):
 
 
 FALSEHOODS = {
+    "sharp-law": change("proved_laws", "J == 2", amplitude_low=-2, amplitude_high=0),
+    "cutoff": change("proved_laws", "J == 10", amplitude_low=-1),
+    "geometric-rate": change("proved_rates", "K == 1e6 and J == 10", factor=np.nan),
+    "path-guide": change("fresh_laws", "case == 2 and path == 8", path=9),
     "proof-agrees": change("proved_bounds", "K == 1e4 and J == 10", proved_upper=5),
     "proof-sharp": change("proved_bounds", "K == 1e6 and J == 10", proved_upper=11),
     "theorem-1a": falling("B", "K"),

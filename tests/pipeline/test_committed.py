@@ -80,4 +80,4 @@ def test_the_report(tmp_path):
         shutil.copytree(ROOT / part, tmp_path / part)
     made = pages(CONFIG | {"outdir": str(tmp_path)})["markdown"]
     assert made == text("results/report.md")
-    assert len(made.split()) < 14_000
+    assert len(made.split()) < 15_000

@@ -53,7 +53,8 @@ def test_the_quick_configs_verdicts(folder):
 # The tables with cases that both configs have.
 SHARED = """tv_curves mixing_times variance_ratios proved_bounds proved_constants theorem_constants
     coin_flip two_steps other_priors return_times escapes counterexamples sampler_map growth_times
-    sensitivity designs datasets dataset_starts diagnostics eigenvalues finite_spectra"""
+    sensitivity designs datasets dataset_starts diagnostics eigenvalues finite_spectra
+    proved_laws proved_rates fresh_laws"""
 
 
 @pytest.mark.parametrize("name", SHARED.split())

@@ -38,8 +38,8 @@ def test_a_link_of_the_manual_leads_into_the_report_or_becomes_text(link, inward
         ({"x": "A, on norms"}, "In our copies, A's remark on norms is false as printed."),
         (
             {"lemma-8": "A, Lemma 8", "x": "A, Lemma 9", "y": "A, Lemma 9"},
-            "In our copies, A's Lemma 8 and Lemma 9 are false as printed, leaving Theorem 1(b) "
-            "unproved.",
+            "In our copies, A's Lemma 8 and Lemma 9 are false as printed; our Theorem E replaces "
+            "his 1(b).",
         ),
     ],
 )

@@ -24,7 +24,8 @@ MEASURED = {
             "above in 3",
             "early-distance": "0.999, of 15",
             "closed-form-curve": "largest gap 0.000 of 48",
-            "cutoff": "window 0, of 4",
+            "law-guide": "miss 0, of 64; at most 1 from K = 1e+02",
+            "cutoff-window": "window 0, of 4",
         },
     ),
     "samplers": (
@@ -58,8 +59,8 @@ def test_the_measured_values(study):
         ("clt", "coverage", change("coverage", coverage=0.935)),
         ("clt", "heavy-tails", change("coverage", high=0.94)),
         ("scaling", "early-distance", change("tv_curves", "K == 1e18", lower=0.5)),
-        ("scaling", "sharp-law", change("fits", "cells == 'K >= 1e4, J = 5'", slope_high=1.2)),
-        ("scaling", "sharp-law", change("fits", slope_low=1.2, slope_high=1.3, span=5)),
+        ("scaling", "law-slope", change("fits", "cells == 'K >= 1e4, J = 5'", slope_high=1.2)),
+        ("scaling", "law-slope", change("fits", slope_low=1.2, slope_high=1.3, span=5)),
         ("scaling", "closed-form-curve", change("tv_curves", predicted=0.95, estimate_se=0.01)),
     ],
 )

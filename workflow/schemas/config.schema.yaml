@@ -85,6 +85,7 @@ properties:
     properties:
       v1: &standardised { type: number, minimum: 0.001, maximum: 1000 }
       v2: *standardised
+      fresh: { type: integer, minimum: 0, maximum: 10000 }
   map:
     type: object
     additionalProperties: false

@@ -103,7 +103,9 @@ CLAIMS = Table(
         "basis": exact(
             "proof; exact (nothing sampled); confidence (a stated error rate); or estimate"
         ),
-        "kind": exact("A paper's statement, our conjecture, or a check of our machinery"),
+        "kind": exact(
+            "Our theorem, a paper's statement, our conjecture, or a check of our machinery"
+        ),
         "post_hoc": exact("Whether the criterion was chosen after seeing results"),
         "evidence": exact("The figures, tables and errata that bear on it"),
     },

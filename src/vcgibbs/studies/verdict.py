@@ -10,8 +10,9 @@ import pandas as pd
 # proof: a written argument, whose example is computed. exact: computed without sampling.
 # confidence: from bounds with stated confidence, or a test. estimate: with no guarantee.
 Basis = Literal["proof", "exact", "confidence", "estimate"]
-# statement: a paper's. conjecture: ours. check: of our machinery; if it fails, so does the run.
-Kind = Literal["statement", "conjecture", "check"]
+# theorem: ours, and proved; its conditions are judged. statement: a paper's. conjecture: ours.
+# check: of our machinery; if it fails, so does the run.
+Kind = Literal["theorem", "statement", "conjecture", "check"]
 Finding = tuple[str, bool | None]  # what was measured, and whether it meets the criterion
 Measure = Callable[[pd.DataFrame], Finding]
 
@@ -85,6 +86,11 @@ def at_most(values: pd.Series, limit: float, what: str) -> Finding:
 def at_least(values: pd.Series, limit: float, what: str) -> Finding:
     """The finding for a floor. A missing value does not pass."""
     return f"smallest {what} {values.min():.3g}, of {len(values)}", bool((values >= limit).all())
+
+
+def misses(times: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    """By how many iterations each time is outside its row's bracket."""
+    return (times - times.clip(rows.lower, rows.upper)).abs()
 
 
 def uncensored(upper: str, measure: Measure) -> Measure:

@@ -1,6 +1,5 @@
 """The Gibbs sampler's operator, and its drift function."""
 
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from one_way_cases import chain_draws
 from papers.chan_geyer import variance
-from papers.chan_geyer.drift import check_drift, derived_drift, drift_function
-from scipy import stats
+from papers.chan_geyer.drift import check_drift
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
@@ -20,7 +18,7 @@ from vcgibbs.model.prior import Prior
 from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.gibbs import gibbs_operator
 from vcgibbs.papers.rosenthal.chain import run_chains, start_state
-from vcgibbs.papers.rosenthal.recursion import as_states, design_of, rate
+from vcgibbs.papers.rosenthal.recursion import design_of, rate
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.starts import Start
 
@@ -52,59 +50,40 @@ def test_formula_9_gives_the_variance_of_whole_runs(sampler, rng):
         assert variance.by_spectrum(operator, f) == pytest.approx(found)
 
 
-def test_the_conditions_of_theorems_2_to_4_hold_outside_the_small_set(rng):
-    """With f = r, and g = 2V / (1 − rate)."""
-    model, scales = make_model(balanced(6, 5, 1, 1), Prior(3, 2, 3, 2, 0, 1)), [0, 1, 30, 1000]
-    drift = derived_drift(model)
-    spread, offset, t = np.array(list(product([0, 1, -10, 300], scales, scales))).T
-    points = np.column_stack([spread**2 + offset**2, 1 + (1 - spread) ** 2 + t**2, t])
-    states = as_states(design_of(model), points)
-    value, expected, error = check_drift(
+def drift_of_w(K, J, v1, v2, prior, states, draws, rng):
+    """λ and L of the manual's PW ≤ λW + L, where W = s − v1; and W and PW at these states."""
+    model, N = make_model(balanced(K, J, v1, v2), prior), K * J
+    pull = 1 / (1 + K * (K + 2 * prior.a1) * prior.mu_variance / (2 * prior.b1))
+    rate = 1 - (1 - (K + 1) / (N + 2 * prior.a2 - 2)) * pull
+    check = check_drift(
         lambda states, rng: run_chains(model, states, 1, rng)[1][:, 0],
-        partial(drift_function, model, drift),
-        states,
-        2000,
+        lambda states: states[:, 1] / N - v1,
+        np.array([start_state(model, Start(*start)) for start in states]),
+        draws,
         rng,
     )
-    mean_r = run_chains(model, states[:1], 10**4, rng)[1][0, :, 0].mean() / model.groups
-    fall, r = 2 * (value - expected - 4 * error) / (1 - drift.rate), points[:, 0]
-    outside = value > 2 * drift.constant / (1 - drift.rate)
-    assert outside.sum() > 40
-    assert (fall > np.maximum(r, np.abs(r - mean_r)))[outside].all()
+    return rate, v1 + v2 + prior.mu0**2 + 2 * prior.b2 / N, check
+
+
+def test_the_conditions_of_theorems_2_to_4_hold_outside_the_small_set(rng):
+    """With f = W, and g = 2W / (1 − λ). The mean of f under the posterior is at most L/(1 − λ)."""
+    starts = list(product([0, 1, -10, 300], [0, 1, 30, 1000]))
+    rate, constant, check = drift_of_w(6, 5, 1, 1, Prior(3, 2, 3, 2, 0, 0.1), starts, 2000, rng)
+    fall = 2 * (check.value - check.expected - 4 * check.error) / (1 - rate)
+    outside = check.value > 2 * constant / (1 - rate)
+    assert outside.sum() >= 10
+    assert (fall > check.value)[outside].all()
     assert not (fall > 0)[~outside].all()
 
 
-@given(st.floats(1.6, 6), st.floats(0.1, 10), st.floats(-30, 30), st.floats(-300, 300))
-def test_the_derived_drift_bound_holds(a1, mu_variance, spread, shift):
-    model = make_model(balanced(8, 3, 2, 1), Prior(a1, 1, 2, 1, 0, mu_variance))
-    drift = derived_drift(model)
-    value, expected, error = check_drift(
-        lambda states, rng: run_chains(model, states, 1, rng)[1][:, 0],
-        partial(drift_function, model, drift),
-        np.array([start_state(model, Start(spread, shift))]),
-        4000,
-        np.random.default_rng(0),
-    )
-    assert drift.rate < 1
-    assert expected - 4 * error <= drift.rate * value + drift.constant
-
-
-def test_the_drift_function_is_v():
-    model = make_model(balanced(8, 3, 2, 1), Prior(3, 1, 2, 1, 0, 1))
-    # This start has r = 1/4, t = 2 and s − v1 = 1/4 + 4; the weight is (2 a1 − 3) / (2K).
-    value = drift_function(model, derived_drift(model), np.array(start_state(model, "dispersed")))
-    assert value == pytest.approx(0.25 + 4 + 3 / 16 * 4.25)
-
-
-@pytest.mark.parametrize("mu_variance", [0.01, 5])
-def test_the_drift_constants_are_those_of_the_proof(mu_variance):
-    K, a1, b1, v2 = 8, 3, 2, 1.5
-    drift = derived_drift(make_model(balanced(K, 3, 2, v2), Prior(a1, b1, 2, 1, 0, mu_variance)))
-    alpha = 3 / 16
-    gamma = 1 + alpha + 1 / K
-    kappa = stats.invgamma(a1 + K / 2, scale=b1).expect(lambda x: (K / (K + x / mu_variance)) ** 2)
-    assert 0 <= drift.rate - max(kappa, gamma * K / 12) + 1e-12 < 1e-4
-    assert drift.constant == pytest.approx(v2 + (1 + alpha) * mu_variance + 2 * gamma * b1 / 12)
+@given(
+    st.floats(0, 6), st.floats(-3, 3), st.floats(0.01, 10), st.floats(-30, 30), st.floats(-300, 300)
+)
+def test_the_drift_of_w_holds_in_the_smallest_design(a1, mu0, mu_variance, spread, shift):
+    prior, rng = Prior(a1, 1, 0, 1, mu0, mu_variance), np.random.default_rng(0)
+    rate, constant, check = drift_of_w(4, 2, 2, 1, prior, [(spread, shift)], 4000, rng)
+    assert rate < 1
+    assert check.expected - 4 * check.error <= rate * check.value + constant
 
 
 def test_a_random_walk_has_no_drift(rng):
@@ -113,9 +92,3 @@ def test_a_random_walk_has_no_drift(rng):
     )
     assert check.expected == pytest.approx(10, abs=3.3 * check.error[0])
     assert check.expected - 4 * check.error > check.value
-
-
-@pytest.mark.parametrize("change", [{"a1": 1.5}, {"b1": 0, "a1": -0.5}, {"mu_variance": np.inf}])
-def test_the_drift_function_refuses_priors_outside_its_proof(change):
-    with pytest.raises(ValueError, match="drift function needs"):
-        derived_drift(make_model(balanced(8, 3, 2, 1), PRIOR._replace(**change)))

@@ -1,9 +1,5 @@
-import math
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import PRIOR, has_mean
 
 from vcgibbs.model.data import balanced
@@ -35,22 +31,3 @@ def test_one_steps_variance_has_its_closed_form(rng):
     assert has_mean(after - start, 0) and not has_mean(after - start, 0.1 / K**0.5)
     # t moves by u times μ's noise, of variance r*/K, and by the effects' own, of variance r* u/K.
     assert has_mean(K * after[:, 2] ** 2, (1 - u) * (u**2 + u))
-
-
-@given(st.integers(2, 50), st.floats(0.01, 0.9), st.floats(0.01, 50), st.floats(-5, 5))
-def test_the_recursion_climbs_the_likelihood_as_the_proof_of_the_cutoff_needs(J, u, r, t):
-    design = Design(1, J, u * (J - 1), 1)
-
-    def deviance(r, s, t):
-        return (
-            math.log(r + s / J)
-            + (1 + t**2) / (r + s / J)
-            + (J - 1) * math.log(s)
-            + J * design.v1 / s
-        )
-
-    point = np.array([r, design.v1 + t**2 + 1, t])
-    assert deviance(*recursion.recurse(design, point)) <= deviance(*point) + 1e-9
-    values = np.linalg.eigvals(recursion.jacobian(design))
-    assert np.all((values > 0) & (values < 1))
-    assert values.prod() == pytest.approx(u * 2 * u * (1 - u) / J)

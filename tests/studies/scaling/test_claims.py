@@ -44,7 +44,7 @@ def test_a_censored_case_refutes_nothing_and_is_not_forgotten(tables):
     claims = claims_of("scaling", capped)
     assert "fails" not in claims.verdict.tolist()
     assert verdict_of("scaling", capped, ENOUGH) == "unclear"
-    assert verdict_of("scaling", capped, "sharp-law") == "unclear"
+    assert verdict_of("scaling", capped, "law-slope") == "unclear"
     assert "2 more are censored" in claims.measured[claims.id == ENOUGH].item()
 
 
@@ -74,6 +74,14 @@ def test_slow_cases_outside_the_conditions_change_no_statement(tables, outside):
     }
     assert statements(both) == ["holds"] * 5
     assert statements(tables | {"mixing_times": slow, "tv_curves": early}) == ["unclear"] * 5
+
+
+def test_the_law_is_judged_for_large_k_and_says_from_which_k_it_serves(tables):
+    early = change("mixing_times", "K == 1e6 and J == 5", law=lambda rows: rows.upper + 1.01)
+    claim = claims_of("scaling", early(tables)).set_index("id").loc["law-guide"]
+    assert claim.verdict == "holds" and "from K = 1e+08" in claim.measured
+    missing = change("mixing_times", "K == 1e18 and J == 5", law=np.nan)
+    assert verdict_of("scaling", missing(tables), "law-guide") == "fails"
 
 
 def test_one_cell_shows_no_order(tables):

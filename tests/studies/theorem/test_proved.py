@@ -16,7 +16,7 @@ from vcgibbs.papers.rosenthal.proof.starts import corner_of_large_set
 from vcgibbs.papers.rosenthal.recursion import Design, as_states
 from vcgibbs.studies.theorem import proved
 
-PAGE = " ".join((ROOT / "docs/proof.md").read_text("utf-8").split())
+PAGE = " ".join((ROOT / "docs/proof-bounds.md").read_text("utf-8").split())
 
 
 def fresh_case(seed):
@@ -71,7 +71,7 @@ def test_the_manual_quotes_the_constants_for_all_large_designs():
     rows = proved.uniform_constants(1, 1, PRIOR._asdict())
     assert rows.J0.tolist() == [30, 100]
     for row in rows.itertuples():
-        assert f"| 10⁶ | {row.J0} | {row.k0} | {row.C} | {row.c} |" in PAGE
+        assert f"| $10^6$ | {row.J0} | {row.k0} | {row.C} | {row.c} |" in PAGE
     assert proved.uniform_constants(1, 1, PRIOR._replace(b1=0)._asdict()).empty
 
 

@@ -115,8 +115,8 @@ def _false_as_printed(claims: pd.DataFrame) -> str:
     parts = [f"{paper}'s {listed(statements)}" for paper, statements in papers.items()]
     verb = "are" if false.source.nunique() > 1 else "is"
     subject = ", and ".join(parts) + "," * (len(parts) > 1)
-    unproved = ", leaving Theorem 1(b) unproved" * bool({"lemma-7", "lemma-8"} & {*false.id})
-    return f"In our copies, {subject} {verb} false as printed{unproved}."
+    replaced = "; our Theorem E replaces his 1(b)" * bool({"lemma-7", "lemma-8"} & {*false.id})
+    return f"In our copies, {subject} {verb} false as printed{replaced}."
 
 
 def _words(function: str, sources: dict[str, Any]) -> dict[str, str]:

@@ -1,8 +1,11 @@
-"""Verdicts on our sharper law, and on the measurement itself."""
+"""Verdicts on how soon the sharp law is a good guide, and on the measurement itself."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from vcgibbs.papers.rosenthal.sharp import FEWEST_GROUPS, GUIDE, SLOWEST_RATE
 from vcgibbs.studies.scaling.fits import POOLED
 from vcgibbs.studies.scaling.scope import curves_with_cases, within_theorem
 from vcgibbs.studies.verdict import (
@@ -14,13 +17,22 @@ from vcgibbs.studies.verdict import (
     decide,
     first_form,
     judge,
+    misses,
     none_rejects,
     uncensored,
 )
 
-# The law is a limit in K at fixed ρ. As ρ nears 1 the limit comes later than any K on a grid.
-SLOWEST_RATE = 0.75
 SETTLED = "rho <= 3/4"
+
+
+def _near_law(every_K: pd.DataFrame, rows: pd.DataFrame) -> Finding:
+    """The criterion is for these rows. The others only say from which K it would be met."""
+    measured, met = at_most(misses(np.ceil(rows.law), rows), 1, "miss")
+    if met:
+        last = max(every_K.K[misses(np.ceil(every_K.law), every_K) > 1], default=0)
+        first = min((K for K in every_K.K if last < K), default=rows.K.min())
+        measured += f"; at most 1 from K = {first:.0e}"
+    return measured, met
 
 
 def _slope(rows: pd.DataFrame) -> Finding:
@@ -72,31 +84,44 @@ def _sharper_law(times: pd.DataFrame, curves: pd.DataFrame, fits: pd.DataFrame) 
     sharp = sharp[(sharp.epsilon == times.epsilon.max()) & (sharp.largest_rho <= SLOWEST_RATE)]
     each_J = sharp[sharp.cells.str.fullmatch(r".*, J = ([2-9]|10)")]
     times, curves = within_theorem(times), within_theorem(curves)
-    settled = times[(times.rho <= SLOWEST_RATE) & (times.K >= 10**6)]
+    quick = times[times.rho <= SLOWEST_RATE]
+    settled = quick[quick.K >= 10**6]
     compared = curves[(curves.rho <= SLOWEST_RATE) & (curves.K >= 10**6) & (curves.J >= 5)]
     return [
         judge(
             source,
-            "For each J the mixing time is log K / (2 log(1/rho)) + O(1)",
+            "Theorem D's explicit form is a good guide for large K",
+            f"{GUIDE}: rounded up, it is at most 1 outside each bracket",
+            "confidence",
+            quick[quick.K >= FEWEST_GROUPS],
+            uncensored("upper", partial(_near_law, quick)),
+            id="law-guide",
+            kind="conjecture",
+            evidence="figure:sharp_law table:mixing_times",
+            post_hoc=True,
+        ),
+        judge(
+            source,
+            "From K = 1e4 the time already has the sharp law's slope",
             f"{SETTLED}, K >= 1e4, dispersed start, largest epsilon: for each J up to 10 the "
             "slope's 95% interval lies within 0.9 to 1.1",
             "estimate",
             each_J,
             first_form(_slope, "one line for all J", sharp[sharp.cells == POOLED], _slope),
-            id="sharp-law",
+            id="law-slope",
             kind="conjecture",
             evidence="table:fits",
             post_hoc=True,
         ),
         judge(
             source,
-            "There is a cutoff: the window does not widen with K",
+            "From K = 1e6 the cutoff's window does not widen",
             f"{SETTLED}, dispersed start: for no J do the brackets show the gap between the "
             "epsilons growing by more than rounding's 2, from the first K >= 1e6 to the last",
             "confidence",
             settled[settled.start == "dispersed"],
             uncensored("upper", _cutoff),
-            id="cutoff",
+            id="cutoff-window",
             kind="conjecture",
             evidence="figure:cutoff table:mixing_times",
             post_hoc=True,
@@ -121,7 +146,7 @@ def claims(
     fits: pd.DataFrame,
     witness_laws: pd.DataFrame,
 ) -> pd.DataFrame:
-    """Three conjectures, and the two checks that guard this run's brackets."""
+    """Four conjectures, and the two checks that guard this run's brackets."""
     source, curves = "This project, method", curves_with_cases(tv_curves, mixing_times)
     return pd.DataFrame(
         [

@@ -11,10 +11,11 @@ import pandas as pd
 from vcgibbs.distance.bracket import Bracket, bracket, distance_bounds, unmet
 from vcgibbs.distance.measure import Counts, Evidence, add_counts
 from vcgibbs.model.prior import is_conjugate
-from vcgibbs.papers.rosenthal import recursion
+from vcgibbs.papers.rosenthal import recursion, sharp
 from vcgibbs.papers.rosenthal.chain import SAMPLER, reduced
 from vcgibbs.papers.rosenthal.sets import outside_theorem
 from vcgibbs.samplers.closed_form import predicted_distances, predicted_time
+from vcgibbs.samplers.starts import SPREAD_STARTS
 from vcgibbs.studies.scaling.sampling import Case
 from vcgibbs.studies.scaling.scope import slowest
 
@@ -88,12 +89,22 @@ def _theory(case: Case) -> dict[str, Any]:
     return found | {"in_theorem": not outside, "outside_because": outside}
 
 
-def _mixing(case: Case, evidence: Evidence, epsilon: float) -> dict[str, Any]:
+def _laws(case: Case, epsilons: list[float]) -> list[float]:
+    """The sharp law's explicit form at each ε."""
+    if _outside(case) or case.start not in SPREAD_STARTS:
+        return [math.nan] * len(epsilons)
+    design = recursion.design_of(case.kernel.posterior.model)
+    amplitude = sharp.amplitude(design, SPREAD_STARTS[case.start])
+    return [sharp.explicit_time(design, amplitude, epsilon) for epsilon in epsilons]
+
+
+def _mixing(case: Case, evidence: Evidence, epsilon: float, law: float) -> dict[str, Any]:
     meetings = evidence.counts.meetings
     return _names(case) | {
         "epsilon": epsilon,
         **bracket(evidence, epsilon)._asdict(),
         "predicted": predicted_time(case.kernel, epsilon, _horizon(evidence)),
+        "law": law,
         **_theory(case),
         "pairs": meetings.total(),
         "censored": meetings[evidence.plan.cap + 1],
@@ -138,7 +149,8 @@ def tables(
     for case in (case for batch in cases for case in batch):
         evidence = Evidence(case.plan, add_counts(shards[case.key]))
         curves.append(_curve(case, evidence))
-        mixing += [_mixing(case, evidence, epsilon) for epsilon in epsilons]
+        for epsilon, law in zip(epsilons, _laws(case, epsilons), strict=True):
+            mixing.append(_mixing(case, evidence, epsilon, law))
         times.append(_meetings(case, evidence))
     brackets = pd.DataFrame(mixing).astype({"upper": "Int64", "predicted": "Int64"})
     return {

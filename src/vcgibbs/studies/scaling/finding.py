@@ -65,7 +65,7 @@ def abstract(mixing_times: pd.DataFrame, claims: pd.DataFrame, config: dict[str,
         "his sampler" if (line.sampler == "three_block").all() else phrases.samplers(line.sampler)
     )
     return phrases.paragraph(
-        f"We count them to total variation distance {line.epsilon.iloc[0]:g}, from {whence}, "
+        f"We count iterations to total variation distance {line.epsilon.iloc[0]:g}, from {whence}, "
         f"with {_data(config['data'])} and the prior {phrases.prior(config['prior'])}.",
         _order(mixing_times, claims),
         f"With {size}, {which}{chain} needs {_ends(line)}.",

@@ -70,6 +70,10 @@ TABLES = {
             "sharp_scale, rho, u": exact(seeded=True),
             "lower, upper": bracket(),
             "predicted": exact("The time that the closed form predicts", seeded=True),
+            "law": exact(
+                "Theorem D's explicit form, before it is rounded up; for cases in the theorem",
+                seeded=True,
+            ),
             "in_theorem": exact(
                 "Whether the theorem's conditions hold; its unstated J₀ is not applied"
             ),

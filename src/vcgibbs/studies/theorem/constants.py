@@ -99,7 +99,7 @@ def cells(
 def tables(
     batches: Iterable[list[tuple[Row, list[Row]]]], prior: dict[str, float]
 ) -> dict[str, pd.DataFrame]:
-    """The cells' two tables, and the constants that serve all cells: the paper's, and ours."""
+    """The cells' tables, and the constants that serve all cells: the paper's, and ours."""
     found = sorted((cell for batch in batches for cell in batch), key=lambda cell: cell[0]["K"])
     paper = pd.DataFrame([row for row, _ in found], columns=COLUMNS)
     ends = pd.DataFrame([row for _, rows in found for row in rows], columns=proved.COLUMNS)
@@ -108,4 +108,5 @@ def tables(
         "theorem_summary": summarise(paper),
         "proved_bounds": ends.astype(dict.fromkeys(proved.ENDS, "Int64")),
         "proved_constants": proved.uniform_constants(paper.v1[0], paper.v2[0], prior),
+        "proved_rates": proved.proved_rates(ends, prior),
     }

@@ -65,6 +65,14 @@ def _all_cells(proved_constants: pd.DataFrame) -> str:
     )
 
 
+def _rates(proved_rates: pd.DataFrame) -> str:
+    count = proved_rates.block.count()
+    return (
+        f"In {phrases.several(count, 'cell')} Theorem E gives a geometric rate from every start, "
+        "which is too slow to be a burn-in."
+    ) * bool(count)
+
+
 def _paper(theorem_summary: pd.DataFrame) -> str:
     values = theorem_summary.set_index("constant").value
     J0, many = values["J0 for Lemma 6, as printed"], values[f"the same for K >= {MANY_GROUPS}"]
@@ -85,6 +93,7 @@ def _paper(theorem_summary: pd.DataFrame) -> str:
 def finding(
     proved_bounds: pd.DataFrame,
     proved_constants: pd.DataFrame,
+    proved_rates: pd.DataFrame,
     theorem_constants: pd.DataFrame,
     theorem_summary: pd.DataFrame,
     config: dict[str, Any],
@@ -96,5 +105,6 @@ def finding(
         _one_cell(proved_bounds, theorem_constants),
         _reach(proved_bounds),
         _all_cells(proved_constants),
+        _rates(proved_rates),
         _paper(theorem_summary),
     )

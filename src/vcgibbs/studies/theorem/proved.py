@@ -1,8 +1,8 @@
-"""Theorems A and B of docs/proof.md on the grid, beside the measured times."""
+"""Theorems A, B and E of the pages of proofs, on the grid."""
 
 import math
 from collections.abc import Mapping
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal.proof import starts
 from vcgibbs.papers.rosenthal.proof.bound import partner_box, proved_lower, proved_upper
+from vcgibbs.papers.rosenthal.proof.drift import Drift, block_length, likely_drift, prove_drift
 from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError
 from vcgibbs.papers.rosenthal.proof.iteration import Setting, make_setting
 from vcgibbs.papers.rosenthal.proof.uniform import uniform_bound
@@ -20,6 +21,7 @@ EPSILON = 0.01
 STARTS = ("dispersed", "R*")
 ENDS = ["proved_lower", "proved_upper", "lower", "upper"]
 COLUMNS = ["K", "J", "v1", "v2", "start", *ENDS, "status"]
+RATE_COLUMNS = ["K", "J", "v1", "v2", "gamma", "b", "block", "factor", "status"]
 FEWEST_GROUPS, LEAST_SIZES = 10**6, (30, 100)  # K0, and the values of J0
 
 
@@ -52,8 +54,33 @@ def proved_ends(design: Design, prior: Prior) -> dict[str, dict[str, Any]]:
     return {"dispersed": first, "R*": _ends(setting, corner, every)}
 
 
-def _rounded_up(value: float) -> float:
-    return float(Context(prec=3, rounding=ROUND_CEILING).create_decimal_from_float(value))
+def rounded(value: float, towards: str = ROUND_CEILING) -> float:
+    """To three digits, in the direction that keeps a bound true."""
+    return float(Context(prec=3, rounding=towards).create_decimal_from_float(float(value)))
+
+
+def _rate(cell: Any, prior: Prior) -> dict[str, Any]:
+    """The constants are rounded first, so that it is the printed ones that are proved."""
+    if pd.isna(cell.proved_upper):
+        return {"status": f"no rate, as from R* there is {cell.status}"}
+    setting = make_setting(cell.K, cell.J, cell.v1, cell.v2, prior)
+    try:
+        gamma, b = likely_drift(setting)
+        drift = Drift(rounded(gamma, ROUND_FLOOR), rounded(b))
+        prove_drift(setting, drift)
+    except TooWideError:
+        return {"status": "no rate: the drift towards R* could not be enclosed at every state"}
+    block = rounded(block_length(drift, int(cell.proved_upper), EPSILON))
+    return drift._asdict() | {"block": block, "factor": 3 * EPSILON, "status": "proved"}
+
+
+def proved_rates(proved_bounds: pd.DataFrame, prior: Mapping[str, float]) -> pd.DataFrame:
+    """Theorem E's constants in each cell, or why there are none."""
+    rows = [
+        cell._asdict() | _rate(cell, Prior(**prior))
+        for cell in proved_bounds[proved_bounds.start == "R*"].itertuples()
+    ]
+    return pd.DataFrame(rows, columns=RATE_COLUMNS)
 
 
 def uniform_constants(v1: float, v2: float, prior: Mapping[str, float]) -> pd.DataFrame:
@@ -64,7 +91,7 @@ def uniform_constants(v1: float, v2: float, prior: Mapping[str, float]) -> pd.Da
             k0, C, c = uniform_bound(make_setting(FEWEST_GROUPS, J0, v1, v2, Prior(**prior)))
         except (TooWideError, ValueError):
             continue
-        rows.append((FEWEST_GROUPS, J0, v1, v2, k0, _rounded_up(C), _rounded_up(c)))
+        rows.append((FEWEST_GROUPS, J0, v1, v2, k0, rounded(C), rounded(c)))
     return pd.DataFrame(rows, columns=["K0", "J0", "v1", "v2", "k0", "C", "c"])
 
 

@@ -2,25 +2,62 @@ from vcgibbs.studies.columns import bracket, descriptive, exact, except_in, inte
 from vcgibbs.studies.declare import Table
 
 TABLES = {
+    "proved_laws": Table(
+        "The constants of the sharp law, Theorem D, for the limit of the grid's data.",
+        {
+            "J, ratio, start": key(),
+            "rho": exact(),
+            "amplitude_low, amplitude_high": exact("An enclosure of the start's amplitude Λ"),
+            "window": exact(
+                "The most iterations, for large K, in which the distance falls from 0.99 to 0.01"
+            ),
+            "status": exact("proved, or why not"),
+        },
+    ),
+    "fresh_laws": Table(
+        "The limits of Theorems C and D beside the measured time, for random variances and priors.",
+        {
+            "case": key("Which draw of the design, the data and the prior"),
+            "K, J, ratio": key(seeded=True),
+            "rho": exact(seeded=True),
+            "start, epsilon": key(),
+            "lower, upper": bracket(),
+            "path": exact("The time by Theorem C's whole path", seeded=True),
+            "law": exact("Theorem D's explicit form, before it is rounded up", seeded=True),
+        },
+        seeded="case.notna()",
+    ),
     "proved_bounds": Table(
         "Proved ends for the iterations to a distance of 0.01, beside the measured bracket.",
         {
             "K, J": key(),
             "v1, v2": exact(),
             "start": key("dispersed, or R* for the slowest start in the paper's set"),
-            "proved_lower, proved_upper": exact("The ends, by Theorem A of the page of proofs"),
+            "proved_lower, proved_upper": exact("The ends, by Theorem A"),
             "lower, upper": bracket("A 99% bracket; in R*, from the slowest start found"),
             "status": exact("proved, or why an end is missing"),
         },
     ),
     "proved_constants": Table(
-        "Constants with which Theorem B of the page of proofs holds, from all of R*.",
+        "Constants with which Theorem B holds, from all of R*.",
         {
             "K0, J0": key("The bound holds for all K and J from these on"),
             "v1, v2": exact(),
             "k0, C, c": exact("Its main term is C √K (c / min(J, √K))^(k − k0)"),
         },
         summary=True,
+    ),
+    "proved_rates": Table(
+        "Constants with which Theorem E holds: a geometric rate from every start.",
+        {
+            "K, J": key(),
+            "v1, v2": exact(),
+            "gamma, b": exact("The drift: PV ≤ (1 − γ)V, with b added inside R*"),
+            "block, factor": exact(
+                "The bound from any start falls by this factor in each block of iterations"
+            ),
+            "status": exact("proved, or why there is no rate"),
+        },
     ),
     "theorem_constants": Table(
         "The constants of the paper's proof in each cell, and the time to 0.01 that they ask for.",

@@ -1,6 +1,5 @@
 """Each of the six steps against something independent, and with an error planted in its source."""
 
-import inspect
 import math
 from functools import cache
 from itertools import islice
@@ -8,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from flint import arb
-from proof_support import case, extreme_noise, holds, plain_step, thin
+from proof_support import case, extreme_noise, holds, plain_step, plant, thin
 from scipy import stats
 from support import PRIOR
 
@@ -145,10 +144,7 @@ def test_each_step_holds(check, rng):
 
 @pytest.mark.parametrize(("check", "function", "right", "wrong"), PLANTED)
 def test_a_planted_error_is_caught(check, function, right, wrong, monkeypatch, rng):
-    source, planted = inspect.getsource(function), {}
-    assert source.count(right) == 1
-    exec(source.replace(right, wrong), function.__globals__, planted)
-    monkeypatch.setattr(function, "__code__", planted[function.__name__].__code__)
+    plant(monkeypatch, function, right, wrong)
     assert not check(rng)
 
 

@@ -43,6 +43,18 @@ def test_arithmetic_holds_the_exact_results(x, y, positive):
     assert all(a.log() <= arb(float(above_log(positive).high)) for a in members(positive))
 
 
+@given(intervals(), intervals(1e-100), intervals(1e-100), st.booleans(), st.booleans())
+def test_a_positive_part_and_a_share_hold_the_exact_results(x, part, rest, far_part, far_rest):
+    assert encloses(interval.positive_part(x), [a.max(0) for a in members(x)])
+    shares = [a / (a + b) for a in members(part) for b in members(rest)]
+    found = interval.share(
+        Interval(part.low, math.inf if far_part else part.high),
+        Interval(rest.low, math.inf if far_rest else rest.high),
+    )
+    assert encloses(found, shares + [arb(1)] * far_part + [arb(0)] * far_rest)
+    assert found.low > -1e-15 and found.high < 1 + 1e-15
+
+
 def test_arrays_are_enclosed_element_by_element_and_tightly(rng):
     x, y = np.exp(rng.normal(size=(2, 300)))
     found = (Interval(x, x).sqrt() + Interval(y, y).square()) / 3

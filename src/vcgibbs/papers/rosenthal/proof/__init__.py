@@ -1,1 +1,1 @@
-"""The computer-assisted proof of docs/proof.md. It trusts no other code of the project."""
+"""The computer-assisted proofs of docs/proof*.md. They trust no other code of the project."""

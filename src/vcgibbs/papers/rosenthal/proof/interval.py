@@ -100,6 +100,11 @@ def around(x: float) -> Interval:
     return _outward(float(x), float(x))
 
 
+def exactly(x: Any) -> Interval:
+    """Holds this double alone."""
+    return Interval(x, x)
+
+
 def either_side(radius: Any) -> Interval:
     """From −radius to radius."""
     return Interval(-radius, radius)
@@ -112,6 +117,19 @@ def hull(first: Interval, second: Interval) -> Interval:
 
 def intersection(first: Interval, second: Interval) -> Interval:
     return Interval(np.maximum(first.low, second.low), np.minimum(first.high, second.high))
+
+
+def positive_part(x: Interval) -> Interval:
+    """max(x, 0)."""
+    return Interval(np.maximum(x.low, 0), np.maximum(x.high, 0))
+
+
+def share(part: Interval, rest: Interval) -> Interval:
+    """part / (part + rest), of two positive quantities that may both reach to infinity."""
+    least_part, least_rest = exactly(part.low), exactly(rest.low)
+    return Interval(
+        (least_part / (least_part + rest)).low, (1 - least_rest / (least_rest + part)).high
+    )
 
 
 def stack(sides: Sequence[Interval]) -> Interval:

@@ -30,11 +30,16 @@ class Setting(NamedTuple):
     mu_variance: Interval
 
 
-def make_setting(K: float, J: float, v1: float, v2: float, prior: Sequence[float]) -> Setting:
+def require_prior(prior: Sequence[float]) -> None:
     """`prior` is (a1, b1, a2, b2, μ0 − Ȳ, σ0²). Raises ValueError outside the theorems' terms."""
     a1, b1, a2, b2, _, mu_variance = prior
     if not (min(a1, a2, b2) >= 0 and b1 > 0 and 0 < mu_variance < math.inf):
         raise ValueError("the proof needs a1, a2, b2 >= 0, b1 > 0 and a finite mu_variance")
+
+
+def make_setting(K: float, J: float, v1: float, v2: float, prior: Sequence[float]) -> Setting:
+    """Raises ValueError outside the theorems' terms."""
+    require_prior(prior)
     if not (K > 3 and J > 1 and v1 > 0 and v2 > 0):
         raise ValueError("the proof needs K > 3, J > 1, v1 > 0 and v2 > 0")
     return Setting(*map(around, (K, J, v1, v2, *prior)))
@@ -77,12 +82,12 @@ def scales(setting: Setting, point: Triple) -> tuple[Any, Any]:
     return setting.b1 / setting.K + 0.5 * point[0], per_group / setting.J + 0.5 * point[1]
 
 
-def cut_noise(setting: Setting) -> Noise:
-    """Limits for each variate, which it passes with chance at most δ."""
-    (shape1, shape2), level = shapes(setting), LEVEL / setting.K
-    g1, g2 = gamma_limits(shape1, level), gamma_limits(shape2, level / setting.J)
-    z, chi = normal_limits(level), 2 * gamma_limits(0.5 - 1 / setting.K, level)
-    return Noise(g1, g2, normal_limits(LEVEL), z, z, chi)
+def cut_noise(setting: Setting, level: Interval = LEVEL) -> Noise:
+    """Limits for each variate, which it passes with chance at most 2 exp(−level)."""
+    (shape1, shape2), per_group = shapes(setting), level / setting.K
+    g1, g2 = gamma_limits(shape1, per_group), gamma_limits(shape2, per_group / setting.J)
+    z, chi = normal_limits(per_group), 2 * gamma_limits(0.5 - 1 / setting.K, per_group)
+    return Noise(g1, g2, normal_limits(level), z, z, chi)
 
 
 def draw_variances(setting: Setting, noise: Noise, point: Triple) -> tuple[Any, Any]:

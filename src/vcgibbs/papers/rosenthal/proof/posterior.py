@@ -7,7 +7,7 @@ CORE_LEVEL = Interval(2.0, 2.0)  # under q the core has mass at least (1 − 2 e
 
 
 def reference_box(setting: Setting, level: Interval) -> tuple[Interval, Interval, Interval]:
-    """Limits for σθ², σe² and V = σθ² + σe²/J under the reference law q."""
+    """Limits for σθ², σe² and T = σθ² + σe²/J under the reference law q."""
     K, J = setting.K, setting.J
     within_shape = setting.a2 / K / J + 0.5 - 0.5 / J  # over N, as are its scale and level
     within = (setting.b2 / K / J + 0.5 * setting.v1) / gamma_limits(within_shape, level / K / J)

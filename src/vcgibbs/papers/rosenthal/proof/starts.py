@@ -13,14 +13,14 @@ def spread_start(setting: Setting, spread: float, shift: float) -> Interval:
     return stack([factor.square() * setting.v2, s, t])
 
 
-def _limits(setting: Setting) -> tuple[Interval, Interval]:
+def large_set_limits(setting: Setting) -> tuple[Interval, Interval]:
     """The least r and the greatest s of R*."""
     return (setting.v2 - setting.v1 / (setting.J - 1)) / 10, 10 * (setting.v1 + setting.v2)
 
 
 def all_of_large_set(setting: Setting) -> Interval:
     """Holds the point of every state in R*, since a state has s ≥ v1 + t²."""
-    least, greatest = _limits(setting)
+    least, greatest = large_set_limits(setting)
     farthest = min(10.0, (greatest - setting.v1).sqrt().high)
     sides = Interval(least.low, math.inf), Interval(setting.v1.low, greatest.high)
     return stack([*sides, either_side(farthest)])
@@ -28,7 +28,7 @@ def all_of_large_set(setting: Setting) -> Interval:
 
 def corner_of_large_set(setting: Setting) -> Interval:
     """Holds the point of one slow start in R*, with r nearly least and s or t nearly greatest."""
-    (least, greatest), v1, v2 = _limits(setting), setting.v1.high, setting.v2.high
+    (least, greatest), v1, v2 = large_set_limits(setting), setting.v1.high, setting.v2.high
     least.require_positive()
     spread = -1.001 * math.sqrt(least.high / v2)
     shift = 0.999 * math.sqrt(min(100, greatest.low - v1 - (1 - spread) ** 2 * v2) / v2)
