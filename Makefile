@@ -28,9 +28,9 @@ benchmarks: $(READY)
 test-jags: $(READY)
 	$(BIN)/pytest tests/opt_in/test_jags*.py tests/test_docs.py
 
-# Needs Rscript, with MCMCglmm.
+# Needs Rscript, with lme4 and MCMCglmm.
 test-r: $(READY)
-	$(BIN)/pytest tests/opt_in/test_mcmcglmm.py
+	$(BIN)/pytest tests/opt_in/test_mcmcglmm.py tests/opt_in/test_model_matrix.py
 
 # Needs Chromium on the PATH, and report.html.
 test-browser: $(READY)

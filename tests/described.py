@@ -7,6 +7,7 @@ ONE_FACTOR = {
     "formula": None,
     "factors": None,
     "categories": {},
+    "dropped_coefficients": [],
     "parameters": {"between_variance": "between-group variance", "mu": "mean (mu)"},
     "prior": {"between": "sd ~ flat", "mu": "flat"},
     "laws": {"between_variance": "sd ~ flat", "mu": "flat"},

@@ -37,7 +37,7 @@ def test_each_column_is_what_its_name_says(fixed, columns):
 
 
 def test_each_coefficient_says_which_variables_and_levels_it_codes():
-    _, coding = coded("y ~ factor(n) + a:log(x) + (1|g)")
+    coding = coded("y ~ factor(n) + a:log(x) + (1|g)")[1].coding
     assert coding.columns["mu"] == ()
     assert coding.columns["beta[n=10]"] == (("n", "factor(n)", "10"),)
     assert coding.columns["beta[a=C:log(x)]"] == (("a", "a", "C"), ("log(x)", "log(x)", None))

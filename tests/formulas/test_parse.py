@@ -1,176 +1,170 @@
 """Formulas are read as R reads them, or refused with the place and the cause."""
 
 import pytest
+from formulas.tables import design_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading.samples import refusal
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.parse import Variable, parse
+from vcgibbs.formulas.parse import parse, taken_apart
 
 
-def names(formula):
-    return [":".join(variable.name for variable in term) for term in formula.terms]
+def names(terms):
+    return ["1"] * terms.intercept + [":".join(x.name for x in term) for term in terms.products]
 
 
+# The terms are those of R's terms().
 @pytest.mark.parametrize(
-    ("fixed", "intercept", "terms"),
+    ("fixed", "terms"),
     [
-        ("1", True, []),
-        ("a:b + c", True, ["c", "a:b"]),
-        ("a*b*c", True, ["a", "b", "c", "a:b", "a:c", "b:c", "a:b:c"]),
-        ("(a + b):c + b:a + a:b", True, ["a:c", "b:c", "a:b"]),
-        ("a*b:c", True, ["a", "b:c", "a:b:c"]),
-        ("0 + a + a:a", False, ["a"]),
-        ("a - 1", False, ["a"]),
-        ("-1 + a", False, ["a"]),
-        ("scale(log(x)) + I(x ^ 2) + sqrt(x)", True, ["scale(log(x))", "I(x^2)", "sqrt(x)"]),
-        ("`dose (mg)` + `1` + log + é.x_1", True, ["dose (mg)", "1", "log", "é.x_1"]),
+        ("1", "1"),
+        ("a:b + c", "1 c a:b"),
+        ("a*b*c", "1 a b c a:b a:c b:c a:b:c"),
+        ("(a + b):c + b:a + a:b", "1 a:c b:c a:b"),
+        ("a*b:c", "1 a b:c a:b:c"),
+        ("0 + a + a:a", "a"),
+        ("a - 1", "a"),
+        ("-1 + a", "a"),
+        ("0 + a - 0", "1 a"),
+        ("(a + b + c)^2 - a:c", "1 a b c a:b b:c"),
+        ("(a + b)/c", "1 a b a:b:c"),
+        ("a/b/c", "1 a a:b a:b:c"),
+        ("a + (b + c) %in% a", "1 a a:b a:c"),
+        ("a*b - (a + b) + a", "1 a a:b"),
+        ("scale(log(x)) + I(x ** 2) + I(x ^ 2.0)", "1 scale(log(x)) I(x^2)"),
+        ("`dose(mg)` + `2` + log + é.x_1 + factor(`(`)", "1 dose(mg) 2 log é.x_1 ("),
     ],
 )
-def test_fixed_terms(fixed, intercept, terms):
-    formula = parse(f"y ~ {fixed} + (1|g)")
-    assert (formula.intercept, names(formula)) == (intercept, terms)
+def test_fixed_terms(fixed, terms):
+    for text in f"y ~ {fixed} + (1|g)", f"y ~ (1|g) + {fixed}":
+        assert names(parse(text).fixed) == terms.split()
 
 
-def test_random_terms_and_known_errors():
-    formula = parse("log(y) | se(`s e`) ~ (1 | a/b/c) + (1|`|`:factor(d))")
+def test_random_terms_known_errors_and_offsets():
+    formula = parse("log(y) | se(`s e`) ~ (1 | a/b/c) + offset(2*z) + (1|`|`:factor(d):d)")
     assert formula.factors == (("a",), ("a", "b"), ("a", "b", "c"), ("|", "d"))
-    assert (formula.response.name, formula.errors) == ("log(y)", "s e")
+    found = formula.response, formula.errors, *formula.offsets
+    assert [each.name for each in found] == ["log(y)", "s e", "2 * z"]
 
 
-@pytest.mark.parametrize(
-    ("text", "is_one_way"),
-    [
-        ("y ~ 0 + 1 + (1||g:h:g)", True),
-        ("y ~ x + (1|g)", False),
-        ("y ~ (1|g/h)", False),
-        ("y | se(s) ~ (1|g)", False),
-    ],
-)
-def test_one_way_is_an_intercept_and_one_factor_alone(text, is_one_way):
-    assert parse(text).is_one_way == is_one_way
-
-
-def test_a_formula_taken_apart_whole():
-    formula = parse("sqrt(y) ~ (1|g:h:g) + I(log(x)**9):factor(`(`) + (z) - 1")
-    power, levels = Variable("x", ("log", 9)), Variable("(", ("factor",))
-    terms = (Variable("z"),), (power, levels)
-    assert formula == (Variable("y", ("sqrt",)), None, False, terms, (("g", "h"),))
-    assert names(formula) == ["z", "I(log(x)^9):("]
-
-
-SLOPES = "random slopes are not yet covered; only intercepts are, as in (1|g)"
-BACKTICKS = "; a name with spaces or signs goes in `backticks`"
-POWER = "I() holds only a whole power from 2 to 9, as in I(x^2)"
-OWN_TERM = "give each factor a term of its own, as in (1|a) + (1|b) + (1|a:b)"
-FUNCTIONS = "is not covered; the functions are factor, log, sqrt, scale, as.numeric and I(x^2)"
+def test_the_left_of_a_bar_is_read_with_the_same_algebra():
+    formula = taken_apart("y ~ (1 + x*f|a/b) + (x||g) + (0 + log(x)|h)")
+    assert [(names(x.columns), x.factor, x.is_correlated) for x in formula.random] == [
+        (["1", "x", "f", "x:f"], ("a",), True),
+        (["1", "x", "f", "x:f"], ("a", "b"), True),
+        (["1", "x"], ("g",), False),
+        (["log(x)"], ("h",), True),
+    ]
+    assert names(formula.fixed) == ["1"]
 
 
 # The mark @ is where the message must point.
 @pytest.mark.parametrize(
     ("marked", "cause"),
     [
-        ("y ~ x + @(x|g)", SLOPES),
-        ("y ~ @(1 + x || g)", SLOPES),
-        ("y ~ @(0 + log(x)|g)", SLOPES),
-        ("y ~ x + 1@|g", "a random term needs its parentheses, as in (1|g)"),
+        ("y ~ x + @(x|g)", "random slopes are not yet covered"),
+        ("y ~ @(1 + x || g)", "random slopes"),
+        ("y ~ @(0 + log(x)|g)", "random slopes"),
+        ("y ~ @(0|g)", "no effects"),
+        ("y ~ x + 1@|g", "needs its parentheses"),
         ("y ~ x + (1|g@", "expected ')'"),
-        ("y ~ (1|factor(g@:h))", "expected ')'"),
-        ("y ~ (a + b @c)", "expected ')'" + BACKTICKS),
-        ("y ~ (a + b@", "expected ')'"),
-        ("y ~ x + @+ (1|g)", "expected a column"),
-        ("y ~ x @(1|g)", "expected '+' before this term"),
-        ("y ~ x @`/`", "expected '+'" + BACKTICKS),
-        ("y ~ x@$z", "expected '+'" + BACKTICKS),
-        ("y ~ @2x", "expected a column; a name that begins with a digit goes in `backticks`"),
-        ("y ~ @poly(x, 2) + (1|g)", "poly() " + FUNCTIONS),
-        ("y ~ @__import__('os') + (1|g)", "__import__() " + FUNCTIONS),
-        ("y ~ (1|@log(g))", "log() is not covered here"),
-        ("y ~ factor(@log(g))", "log() is not covered here"),
-        ("y ~ log(factor(g)@)", "log() takes numbers, and factor() gives categories"),
-        ("y ~ I(x @+ 1) + (1|g)", POWER),
-        ("y ~ I(x @2)", POWER),
-        ("y ~ I(x^@1)", POWER),
-        ("y ~ I(x^@10)", POWER),
-        ("y ~ log(x @+ 1)", "expected ')', since log() takes one column and no arithmetic"),
-        (
-            "y ~ (a + b)@^2 + (1|g)",
-            "'^' is read only in a power such as I(x^2); write interactions with * or :",
-        ),
-        ("y ~ x@**2", "'**' is read only in a power such as I(x^2)"),
-        ("y ~ a @%in% b", "'%in%' is not covered; write a:b"),
-        ("y ~ a@/b + (1|g)", "'/' is read only after '|'; for fixed terms write a + a:b"),
-        ("y ~ a*b @- a:b", "only 1 can be subtracted; a name with a hyphen goes in `backticks`"),
-        ("y ~ @. + (1|g)", "'.' is not covered; name each column"),
-        ("y ~ x:@(1|g)", "a random term is added with '+', outside any other term"),
-        ("y ~ (x + @(1|g))", "a random term is added with '+', outside any other term"),
-        ("y ~ (1|a @+ b)", OWN_TERM),
-        ("y ~ (1|a@*b)", OWN_TERM),
-        ("body @mass ~ (1|g)", "expected '~'" + BACKTICKS),
-        ("y ~ @`x + (1|g)", "this backtick is not closed"),
-        ("y | @weights(w) ~ (1|g)", "only known standard errors are covered here, as in y | se(s)"),
-        ("y | se(s@, t) ~ (1|g)", "se() takes one column, of standard errors"),
+        ("y ~ (a + b @c)", "backticks"),
+        ("y ~ x + @* (1|g)", "expected a column"),
+        ("y ~ @x (1|g)", "expected '+'"),
+        ("y ~ x @`/`", "expected '+'"),
+        ("y ~ d@$z", "name a column alone"),
+        ("y ~ @2x", "begins with a digit"),
+        ("y ~ x/@1000", "I()"),
+        ("y ~ x@:1", "a term on each side"),
+        ("y ~ x + x@^2", "write I(x^2)"),
+        ("y ~ (a + b)^@0.5", "whole number"),
+        ("y ~ @ns(x, 2) + (1|g)", "ns() is not covered"),
+        ("y ~ I(@__import__('os')) + (1|g)", "__import__() is not covered"),
+        ("y ~ @scale(x, centre = 1)", "scale(x, center, scale)"),
+        ("y ~ @log(x, 2, 3)", "log(x, base)"),
+        ("y ~ @max(x, 0)", "pmax()"),
+        ("y ~ (1|@log(g))", "name the groups"),
+        ("y ~ log(@factor(g))", "gives categories"),
+        ("y ~ log(@poly(x, 2))", "cannot stand here"),
+        ("y ~ poly(x, @z)", "degree"),
+        ("y ~ I(x@:z)", "not covered in arithmetic"),
+        ("y ~ @'x' + (1|g)", "backticks"),
+        ("y ~ relevel(a, @2)", "quotation marks"),
+        ("y ~ @. + (1|g)", "name each column"),
+        ("y ~ x:(1@|g)", "added with '+'"),
+        ("y ~ x - (1@|g)", "added with '+'"),
+        ("y ~ x - @offset(z)", "added with '+'"),
+        ("y ~ (1|a @+ b)", "a term of its own"),
+        ("body @mass ~ (1|g)", "backticks"),
+        ("y ~ @`x + (1|g)", "not closed"),
+        ("y | @weights(w) ~ (1|g)", "only known standard errors"),
+        ("y | @se(s, sigma = TRUE) ~ (1|g)", "se(x)"),
+        ("@factor(y) ~ (1|g)", "one measurement a row"),
     ],
     ids=lambda text: text[:30],
 )
 def test_what_is_not_covered_is_named_with_its_place(marked, cause):
     before, rest = marked.split("@")
-    place = f"character {len(before) + 1} ({rest!r})" if rest else "its end"
-    assert refusal(parse, before + rest) == f"the formula, at {place}: {cause}"
-
-
-def test_a_long_remainder_is_cut_short():
-    assert "('/bcdefghijklmnopqrstu...')" in refusal(parse, "y ~ a/bcdefghijklmnopqrstuvwxy")
+    message = refusal(parse, before + rest)
+    assert (f"character {len(before) + 1} (" if rest else "its end") in message
+    assert cause in message
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "cause"),
     [
-        ("y ~ x", "the formula has no random term; add one, as in 'y ~ x + (1|g)'"),
-        ("y ~ 0 + (1|g)", "the formula has no intercept and no fixed term; it needs at least one"),
-        ("factor(y) ~ (1|g)", "the response must be numbers, and factor() gives categories"),
-        ("y ~ x:log(y) + (1|g)", "the formula uses its response, 'y', a second time"),
-        ("log(y) ~ (1|g:y)", "the formula uses its response, 'y', a second time"),
-        ("y | se(y) ~ (1|g)", "the formula uses its response, 'y', a second time"),
-        ("y = (1|g)", "a formula is text with a '~', such as 'y ~ x + (1|g)'"),
-        (None, "a formula is text with a '~', such as 'y ~ x + (1|g)'"),
+        ("y ~ x", "no random term"),
+        ("y ~ 0 + (1|g)", "no intercept and no fixed term"),
+        ("y ~ x:log(y) + (1|g)", "uses its response, 'y', a second time"),
+        ("log(y) ~ (1|g:y)", "a second time"),
+        ("y | se(y) ~ (1|g)", "a second time"),
+        ("y = (1|g)", "text with a '~'"),
+        (None, "text with a '~'"),
     ],
 )
-def test_a_formula_that_is_no_model_is_refused(text, message):
-    assert refusal(parse, text) == message
+def test_a_formula_that_is_no_model_is_refused(text, cause):
+    assert cause in refusal(parse, text)
 
 
-def total(count):
-    return "(" + "+".join(f"x{i}" for i in range(count)) + ")"
+def test_a_change_may_depend_on_its_base():
+    assert names(parse("y - base ~ base + (1|g)").fixed) == ["1", "base"]
+
+
+def total(count, name="x"):
+    return "(" + "+".join(f"{name}{i}" for i in range(count)) + ")"
 
 
 @pytest.mark.parametrize(
-    ("right_side", "limit", "message"),
+    ("right_side", "limit", "cause"),
     [
-        (lambda n: "(1|g)".ljust(n - 2), 10_000, "the formula is longer than 10,000 characters"),
-        (lambda n: f"(1|{'/'.join('abcde'[:n])})", 4, "has 5 random terms, and the limit is 4"),
-        (lambda n: f"(1|`(`) + {'(' * n}x{')' * n}", 20, "parentheses are more than 20 deep"),
-        (
-            lambda n: f"{total(20)}:{total(n)} + (1|g)",
-            25,
-            "more than 500 terms, which is the limit",
-        ),
+        (lambda n: "(1|g)".ljust(n - 2), 10_000, "10,000 characters"),
+        (lambda n: f"(1|{'/'.join('abcde'[:n])})", 4, "4 random terms"),
+        (lambda n: "+".join(f"(1|{x})" for x in "abcde"[:n]), 4, "the limit is 4"),
+        (lambda n: f"(1|`(`) + {'(' * n}x{')' * n}", 20, "20 deep"),
+        (lambda n: f"{total(20)}:{total(n, 'z')} + (1|g)", 25, "500 terms"),
     ],
 )
-def test_a_formula_can_reach_a_limit_but_not_pass_it(right_side, limit, message):
+def test_a_formula_can_reach_a_limit_but_not_pass_it(right_side, limit, cause):
     assert parse("y~" + right_side(limit)).factors
-    assert refusal(parse, "y~" + right_side(limit + 1)).endswith(message)
+    assert cause in refusal(parse, "y~" + right_side(limit + 1))
 
 
-WORDS = [*"xz01+-*:/()|^`~. ", "(1|g)", "log(", "I(", "factor(", "se(", "2"]
+@pytest.mark.parametrize("piece", ["x+", "-", "1^"])
+def test_a_long_chain_of_operations_is_fitted_or_refused(piece):
+    assert design_of(f"y ~ I({piece * 140}x) + (1|g)").coefficients
+    assert "limit" in refusal(parse, f"y ~ I({piece * 3000}x) + (1|g)")
+
+
+WORDS = [*"xa012+-*:/()|^`~. ,!>", "(1|g)", "'b'", "==", "%in%", "pi", "1e999", "TRUE", "x)", "a)"]
+WORDS += [f"{x}(" for x in ("log", "I", "factor", "se", "poly", "scale", "offset", "c", "sd")]
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from(WORDS), max_size=10).map("".join) | st.text(max_size=10))
-def test_any_text_is_a_formula_or_one_line_of_error(text):
-    for whole in f"y ~ {text} + (1|h)", f"y ~ {text}", f"{text} ~ (1|h)":
+@given(st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(max_size=10))
+def test_any_text_is_a_design_or_one_line_of_error(text):
+    for whole in f"y ~ {text} + (1|g)", f"y ~ I({text}) + (1|g)", f"{text} ~ (1|g)":
         try:
-            assert parse(whole).factors
+            assert design_of(whole).factors
         except InputError as error:
             assert "\n" not in str(error)

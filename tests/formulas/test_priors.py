@@ -93,3 +93,11 @@ def test_a_refusal_lists_a_dozen_terms(count, end):
     parameters = parameters_of(["a"], [f"beta[x{i}]" for i in range(count)])
     with pytest.raises(InputError, match=f"the beta prior names 'z'; the model has 'x0', .*{end}$"):
         given_laws(parameters, {"beta": "z ~ flat"})
+
+
+def test_a_variable_with_arithmetic_names_each_of_its_columns():
+    names = ["poly(x, 2)1", "poly(x, 2)2", "I(x >= 3)=TRUE", "I(x >= 30)=TRUE", "x", "x1"]
+    parameters = parameters_of(["a"], [f"beta[{name}]" for name in names])
+    for term, chosen in {"poly(x,2)": names[:2], "I(x>=3)": names[2:3], "x ": ["x"]}.items():
+        laws = given_laws(parameters, {"beta": f"{term} ~ normal(0, sd=1)"})
+        assert list(laws) == [f"beta[{name}]" for name in chosen]

@@ -8,7 +8,6 @@ from reading.samples import refusal
 
 from vcgibbs.errors import InputError
 
-LEAVE = "; leave a term out"
 SAME = "have the same groups, so their variances cannot be told apart; leave one out"
 SIZE = "the size of 'v' must be from 1e-100 to 1e100; change its unit"
 
@@ -17,63 +16,28 @@ SIZE = "the size of 'v' must be from 1e-100 to 1e100; change its unit"
     ("text", "v", "message"),
     [
         (
-            "y ~ x + n + twice + (1|g)",
+            "y ~ 0 + v + (1|g)",
             0,
-            "the coefficients are collinear: 'twice' follows from 'x' and the intercept" + LEAVE,
+            "the formula has no intercept, and its fixed terms are 0 in every row",
         ),
-        (
-            "y ~ row + s + (1|g)",
-            0,
-            "the coefficients are collinear: 's' follows from 'row'" + LEAVE,
-        ),
-        (
-            "y ~ x + row + n + v + (1|g)",
-            TABLE.x / 100 - 7 * TABLE.n,
-            "the coefficients are collinear: 'v' follows from 'x' and 'n'" + LEAVE,
-        ),
-        (
-            "y ~ 0 + x + one + twice + (1|g)",
-            0,
-            "the coefficients are collinear: 'twice' follows from 'x' and 'one'" + LEAVE,
-        ),
-        (
-            "y ~ 0 + g + v + (1|a)",
-            TABLE.row // 6 + 2,
-            "the coefficients are collinear: 'v' follows from 'g=u', 'g=v', 'g=w', 'g=x', 'g=y' "
-            "and 'g=z'" + LEAVE,
-        ),
-        (
-            "y ~ 0 + g + x + v + (1|a)",
-            TABLE.row // 6 + TABLE.x + 2,
-            "the coefficients are collinear: 'v' follows from 'g=u', 'g=v', 'g=w', 'g=x', 'g=y' "
-            "and 2 more" + LEAVE,
-        ),
-        (
-            "y ~ x + v + (1|g)",
-            5 * TABLE.x - 1e-4,
-            "the coefficients are collinear: 'v' follows from 'x' and the intercept" + LEAVE,
-        ),
-        (
-            "y ~ x + v + (1|g)",
-            TABLE.x + 1e-10 * TABLE.y,
-            "the coefficients are collinear: 'v' follows from 'x'" + LEAVE,
-        ),
-        ("y ~ v + (1|g)", -3, "'v' is constant, so it is collinear with the intercept"),
-        ("y ~ v + (1|g)", 0, "'v' is 0 in every row, so its coefficient cannot be estimated"),
         ("y ~ v + (1|g)", TABLE.x * -4e-101, SIZE),
         ("y ~ x:v + (1|g)", TABLE.x * 4e99, SIZE.replace("'v'", "'x:v'")),
         ("y ~ factor(one) + (1|g)", 0, "the fixed term 'one' has only one level, '1'"),
         ("y ~ scale(v) + (1|g)", 3, "'scale(v)' cannot be scaled, since it is constant"),
-        ("y ~ log(v) + (1|g)", 4 - TABLE.row, "'log(v)' needs values above 0, but line 5 has 0"),
+        (
+            "y ~ log(v) + (1|g)",
+            4 - TABLE.row,
+            "'log(v)' is not a finite number on line 5, where 'v' is 0",
+        ),
         (
             "y ~ sqrt(v) + (1|g)",
             2 - TABLE.row / 2,
-            "'sqrt(v)' needs values of 0 or more, but line 6 has -0.5",
+            "'sqrt(v)' is not a finite number on line 6, where 'v' is -0.5",
         ),
         (
             "y ~ I(v^3) + (1|g)",
             TABLE.row * -1.1e33,
-            "'I(v^3)' must be within 1e100, but line 3 has -1.0648e+100",
+            "'I(v^3)' is beyond 1e100 on line 3, where 'v' is -2.2e+33",
         ),
         (
             "y | se(v) ~ (1|row)",
@@ -86,7 +50,12 @@ SIZE = "the size of 'v' must be from 1e-100 to 1e100; change its unit"
             "no column 'z'; the columns are " + ", ".join(map(repr, [*TABLE, "v", "a=b"])),
         ),
         ("y ~ log(a) + (1|g)", 0, "line 1, column 'a': 'C' is not a number"),
-        ("y ~ a + `a=b` + (1|g)", 0, "two coefficients would have the same name; rename a column"),
+        (
+            "y ~ a + `a=b` + (1|g)",
+            0,
+            "two coefficients would have the same name; "
+            "write each variable in one way, or rename a column",
+        ),
         ("y ~ (1|g) + (1|a) + (1|same)", 0, f"the factors 'g' and 'same' {SAME}"),
         ("y ~ (1|g/same)", 0, f"the factors 'g' and 'g:same' {SAME}"),
         ("y ~ (1|g) + (1|one)", 0, "the factor 'one' has only one level, '1'; it needs two"),
@@ -135,7 +104,6 @@ def test_a_model_that_cannot_be_fitted_is_refused_by_name(text, v, message):
         ("v ~ (1|g)", TABLE.x * 1.5e-100),
         ("y | se(v) ~ (1|g)", 1.5e-100),
         ("y ~ 0 + v + (1|g)", 3),
-        ("y ~ x + v + (1|g)", TABLE.x + 1e-8 * TABLE.y),
         ("v ~ x + (1|g)", 1e6 * TABLE.x + 1e-6 * TABLE.y),
         ("y ~ (1|v) + (1|g)", TABLE.row // 2),
         ("y ~ (1|g) + (1|v)", TABLE.row % 6),
@@ -158,8 +126,8 @@ def test_too_many_coefficients_are_refused_before_they_are_built():
     ("limit", "size", "cause"),
     [
         ("design.MAX_ROWS", 36, "limited to 35 rows"),
-        ("fixed.MAX_COEFFICIENTS", 3, "3 coefficients are past the limit of 2"),
-        ("fixed.MAX_ENTRIES", 36 * 3, "36 rows times 3 coefficients.*'a' has 2"),
+        ("fixed.MAX_COEFFICIENTS", 3, "3 coefficients are past the limit"),
+        ("predictors.MAX_ENTRIES", 36 * 3, "36 rows times 3 coefficients"),
     ],
 )
 def test_a_design_can_reach_a_limit_on_size_but_not_pass_it(limit, size, cause, monkeypatch):

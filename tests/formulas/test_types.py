@@ -17,6 +17,8 @@ from support import ROOT
 
 import vcgibbs
 from vcgibbs.analysis.problem import read_problem
+from vcgibbs.formulas.design import read_table
+from vcgibbs.formulas.parse import parse
 
 R_FILES = ROOT / "tests/reading/r"
 COLUMNS = R_FILES / "columns.rds"
@@ -184,12 +186,12 @@ def test_the_reference_is_named_where_programs_sort_labels_differently(tmp_path)
 
 def test_pandas_ordered_categories_are_said_to_be_so_in_its_files_too(tmp_path):
     frame = PLOTS.assign(w=pd.Categorical(PLOTS.w, [4, 3, 2, 1], ordered=True))
-    assert coded("y ~ w + (1|g)", frame)[1].categories["w"][1:3] == ("4", "polynomial")
+    assert coded("y ~ w + (1|g)", frame)[1].coding.categories["w"][1:3] == ("4", "polynomial")
     column = {"name": "w", "pandas_type": "categorical", "metadata": {"ordered": True}}
     about = {"pandas": json.dumps({"index_columns": [], "columns": [column]})}
     table = pl.DataFrame(PLOTS[["g", "y", "w"]].to_dict("list"))
     table.write_parquet(tmp_path / "a.parquet", metadata=about)
-    found = coded("y ~ w + (1|g)", tmp_path / "a.parquet")[1].categories["w"]
+    found = coded("y ~ w + (1|g)", tmp_path / "a.parquet")[1].coding.categories["w"]
     assert (found.file_contrasts, found.has_lost_order) == ("polynomial", True)
 
 
@@ -215,3 +217,25 @@ def test_rs_other_columns_are_read_for_what_they_mean_or_refused_by_name():
 def test_a_column_that_is_all_gaps_is_named(tmp_path):
     PLOTS.assign(x=None).to_csv(tmp_path / "a.csv", na_rep="NA")
     assert "48 rows lacked 'x'" in refusal(design_of, "y ~ arm + x + (1|g)", tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("term", "reference", "contrasts"),
+    [
+        ("factor(ordered)", "c", "polynomial"),
+        ("as.character(ordered)", "a", None),
+        ("factor(summed)", "a", None),
+        ("as.factor(summed)", "a", "custom"),
+        ("ordered(usual)", "a", "polynomial"),
+    ],
+)
+def test_a_call_keeps_or_loses_a_factors_coding_as_in_r(term, reference, contrasts):
+    (found,) = coded(f"y ~ {term} + (1|g)", COLUMNS)[1].coding.categories.values()
+    assert (found.reference, found.file_contrasts) == (reference, contrasts)
+
+
+def test_dates_that_are_text_are_categories_and_the_advice_gives_a_slope(tmp_path):
+    PLOTS.to_csv(tmp_path / "a.csv")
+    (note,) = read_table(parse("y ~ day + (1|g)"), tmp_path / "a.csv").notes
+    design = design_of(f"y ~ {note.split()[-1].rstrip('.')} + (1|g)", tmp_path / "a.csv")
+    assert (design.x == design_of("y ~ day + (1|g)", COLUMNS).x).all()

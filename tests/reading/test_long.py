@@ -74,7 +74,7 @@ def test_a_covariate_that_is_mostly_gaps_is_still_numbers(gap, saved):
 
 def test_a_column_can_be_read_both_ways(saved):
     found = read_columns(saved(COVARIATES), labels=["x"], either=["x"], where={"kind": "w"})
-    assert (found.labels["x"].levels, found.numbers["x"].origin) == (["2", "1.5"], 2)
+    assert (found.labels["x"].levels, values(found.numbers["x"])) == (["2", "1.5"], [2, 1.5])
 
 
 @pytest.mark.parametrize(

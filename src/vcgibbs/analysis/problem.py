@@ -10,6 +10,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.formulas.defaults import between_scale, default_laws, default_prior
 from vcgibbs.formulas.design import as_design, as_groups, make_design, read_table
 from vcgibbs.formulas.parse import parse
+from vcgibbs.formulas.predictors import Predictors
 from vcgibbs.formulas.priors import PARTS, as_words, given_laws, part_of
 from vcgibbs.formulas.spans import basis, residual
 from vcgibbs.model.coding import Coding
@@ -55,7 +56,7 @@ class Problem(NamedTuple):
         columns: Those that were read, and the row filter.
         dropped: The rows left out for a gap.
         notes: Sentences on how the data were read.
-        coding: What each coefficient stands for, if there is a formula.
+        predictors: With a formula, what each coefficient stands for, and how to make its column.
     """
 
     posterior: ExactPosterior
@@ -72,7 +73,11 @@ class Problem(NamedTuple):
     columns: Columns = Columns()
     dropped: int = 0
     notes: tuple[str, ...] = ()
-    coding: Coding | None = None
+    predictors: Predictors | None = None
+
+    @property
+    def coding(self) -> Coding | None:
+        return self.predictors.coding if self.predictors else None
 
     @property
     def default_parts(self) -> tuple[str, ...]:
@@ -255,12 +260,12 @@ def read_problem(
         raise InputError("a formula names its own columns, so give no group or response with it")
     if source is None or isinstance(source, Groups):
         raise InputError("a formula needs a file or a table of data")
-    if model.is_one_way and not model.response.steps:
-        return pose(read_groups(source, model.factors[0], model.response.column, **reading), keys)
+    if model.names_only_groups:
+        return pose(read_groups(source, model.factors[0], model.response_column, **reading), keys)
     table = read_table(model, source, **reading)
-    design, coding = make_design(model, table)
+    design, predictors = make_design(model, table)
     columns = Columns(tuple(x.name for x in design.factors), (model.response.name,), table.where)
-    if model.is_one_way:
+    if design.coefficients == (INTERCEPT,) and len(design.factors) == 1 and not model.errors:
         problem = pose(as_groups(design)._replace(columns=columns), keys)
     else:
         problem = pose_design(design, given_laws(design.parameters, keys))
@@ -269,7 +274,7 @@ def read_problem(
         columns=columns,
         dropped=table.dropped,
         notes=table.notes,
-        coding=coding,
+        predictors=predictors,
     )
 
 
@@ -319,6 +324,7 @@ def describe(problem: Problem) -> dict[str, Any]:
             name: each._asdict() | {"levels": list(each.levels)}
             for name, each in categories.items()
         },
+        "dropped_coefficients": list(problem.predictors.dropped if problem.predictors else ()),
         "parameters": {each.name: each.label for each in reported(parameters)},
         "prior": as_words(parameters, problem.laws) if design else as_mapping(problem.prior),
         "laws": {each.name: law_text(problem.laws[each.name]) for each in parameters},

@@ -108,8 +108,12 @@ def references(described: dict[str, Any]) -> list[str]:
 
 
 def codings(described: dict[str, Any]) -> list[str]:
-    """Sentences on where R would have other coefficients for the same table."""
+    """Sentences on coefficients that are dropped, or that R would define otherwise."""
     sentences = []
+    if dropped := described["dropped_coefficients"]:
+        shown = [*dropped[:8], f"{len(dropped) - 8} more"] if len(dropped) > 9 else dropped
+        why = "its column is 0 or follows" if len(dropped) == 1 else "their columns are 0 or follow"
+        sentences.append(f"Dropped, since {why} from earlier ones: {listed(shown)}.")
     for name, each in described["categories"].items():
         here = f"Here each level is compared with {each['reference']!r}."
         if asked := each["file_contrasts"]:

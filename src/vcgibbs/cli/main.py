@@ -12,7 +12,7 @@ from vcgibbs.cli.burnin import burnin
 from vcgibbs.cli.compare import compare
 from vcgibbs.cli.fit import fit
 from vcgibbs.cli.options import refuse_repeats
-from vcgibbs.errors import InputError
+from vcgibbs.errors import NO_FAMILY, InputError
 
 
 class _Commands(click.Group):
@@ -31,6 +31,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
+            raise
+        except click.NoSuchOption as error:
+            if error.option_name == "--family":
+                raise click.ClickException(NO_FAMILY) from None
             raise
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from None

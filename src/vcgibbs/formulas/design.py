@@ -1,16 +1,18 @@
 """From a formula and a table to a design whose variances the data can tell apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from vcgibbs.errors import InputError
-from vcgibbs.formulas.fixed import fixed_effects, refuse_rows, values_of
-from vcgibbs.formulas.parse import Formula, Variable
+from vcgibbs.errors import NORMAL_ONLY, InputError
+from vcgibbs.formulas.fixed import fixed_effects
+from vcgibbs.formulas.parse import Formula
+from vcgibbs.formulas.predictors import Predictors, offset
 from vcgibbs.formulas.spans import basis, freedom
-from vcgibbs.model.coding import Coding
+from vcgibbs.formulas.values import READINGS, Expression, columns_in, learnt, numbers_of
+from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.data import Array, Groups
 from vcgibbs.model.design import Design, Factor, is_nested
 from vcgibbs.model.parameters import INTERCEPT
@@ -21,18 +23,27 @@ from vcgibbs.reading.read import read_columns
 MAX_ROWS = 20_000_000
 
 
+def read_for(
+    expressions: Iterable[Expression], factors: Iterable[str], source: Any, **reading: Any
+) -> TypedColumns:
+    """The columns that some expressions need, and those that name groups."""
+    needed = list(dict.fromkeys(x for each in expressions for x in columns_in(each)))
+    names = {how: [name for way, name in needed if way == how] for how in READINGS}
+    return read_columns(
+        source,
+        labels=list(dict.fromkeys([*factors, *names["labels"]])),
+        numbers=names["numbers"],
+        either=[name for name in names["either"] if name not in names["numbers"]],
+        if_present=names["numbers or constant"],
+        **reading,
+    )
+
+
 def read_table(formula: Formula, source: Any, **reading: Any) -> TypedColumns:
-    """The columns that a formula names. A bare covariate is numbers or labels, as its cells are."""
-    variables = [variable for term in formula.terms for variable in term]
-    labels = [*sum(formula.factors, ()), *(x.column for x in variables if x.is_factor)]
-    numbers = [
-        formula.response.column,
-        *(x.column for x in variables if x.steps and not x.is_factor),
-    ]
-    numbers += [formula.errors] if formula.errors else []
-    either = [x.column for x in variables if x.column not in numbers and not x.steps]
-    labels, numbers, either = (list(dict.fromkeys(x)) for x in (labels, numbers, either))
-    return read_columns(source, labels=labels, numbers=numbers, either=either, **reading)
+    """The columns that a formula names."""
+    expressions = [each.value for each in (formula.response, *formula.others)]
+    shifted = None if formula.offsets else formula.response_column
+    return read_for(expressions, sum(formula.factors, ()), source, shifted=shifted, **reading)
 
 
 def _quoted(label: str) -> str:
@@ -93,18 +104,37 @@ def _check_fit(design: Design) -> None:
         raise InputError("the fixed terms fit the response exactly, so no variance is left")
 
 
-def _response(formula: Formula, table: TypedColumns) -> tuple[Array, float]:
-    if formula.response.steps or not formula.intercept:
-        offsets, origin = values_of(formula.response, table), 0.0
+def _values(variable: Variable, table: TypedColumns) -> Array:
+    return numbers_of(learnt(variable.value, table), table, variable.name)
+
+
+def _response(formula: Formula, table: TypedColumns, added: Array) -> tuple[Array, float]:
+    """Less the offsets that are `added`, and less an origin."""
+    column = table.numbers.get(formula.response_column or "")
+    if column and column.type.kind == "truths":
+        raise InputError(f"the response {formula.response.name!r} is true or false; {NORMAL_ONLY}")
+    if column and formula.fixed.intercept:
+        values, origin = column.offsets - added, column.origin
     else:
-        offsets, origin, _ = table.numbers[formula.response.column]
+        values, origin = _values(formula.response, table) - added, 0.0
     # The reader's origin is any one value, which might be an outlier's.
-    centre = float(offsets.mean()) * formula.intercept
-    return offsets - centre, origin + centre
+    centre = float(values.mean()) * formula.fixed.intercept
+    return values - centre, origin + centre
 
 
-def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Coding]:
-    """The design of the rows that `read_table` found, and what its coefficients stand for."""
+def _errors(variable: Variable, table: TypedColumns) -> Array:
+    errors = _values(variable, table)
+    if (bad := errors < 1 / LARGEST).any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"the standard errors in {variable.name!r} must be above 0, "
+            f"but line {table.lines[row]} has {errors[row]:g}"
+        )
+    return errors
+
+
+def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Predictors]:
+    """The design of the rows that `read_table` found, and how to make X for other rows."""
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"a model with a formula is limited to {MAX_ROWS:,} rows")
     factors = tuple(
@@ -112,16 +142,12 @@ def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Coding]:
         for columns in formula.factors
     )
     _check_factors(factors, formula.errors is not None)
-    errors = None
-    if formula.errors:
-        errors = values_of(Variable(formula.errors), table)
-        rule = f"the standard errors in {formula.errors!r} must be above 0"
-        refuse_rows(errors < 1 / LARGEST, table, errors, rule)
-    y, origin = _response(formula, table)
-    x, coding = fixed_effects(formula, table)
-    design = Design(y, origin, x, tuple(coding.columns), factors, errors)
+    errors = _errors(formula.errors, table) if formula.errors else None
+    x, predictors = fixed_effects(formula, table)
+    y, origin = _response(formula, table, offset(predictors, table))
+    design = Design(y, origin, x, tuple(predictors.coding.columns), factors, errors)
     _check_fit(design)
-    return design, coding
+    return design, predictors
 
 
 def as_groups(design: Design) -> Groups:

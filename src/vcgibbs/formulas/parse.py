@@ -1,295 +1,175 @@
 """Read a formula in the notation of lme4 (Bates and others, 2015). It is never run as code.
 
-formula     = variable ["|" "se(" name ")"] "~" sum
-sum         = summand {"+" summand | "- 1"}
-summand     = "0" | "1" | "(1 |" grouping ")" | product
-product     = interaction {"*" interaction}
-interaction = atom {":" atom}
-atom        = variable | "(" product {"+" product} ")"
-grouping    = name {(":" | "/") name}
+`syntax` makes a tree of the text, `variables` vets its functions and `algebra` expands its terms.
 """
 
-import re
-from itertools import accumulate
 from typing import NamedTuple
 
-from vcgibbs.errors import InputError
+from vcgibbs.errors import NORMAL_ONLY, InputError
+from vcgibbs.formulas.algebra import Terms, terms_of
+from vcgibbs.formulas.syntax import Misread, Node, sides_of
+from vcgibbs.formulas.values import columns_in
+from vcgibbs.formulas.variables import Variable, arguments_of, measurement, response
 
-MAX_LENGTH, MAX_DEPTH, MAX_TERMS, MAX_FACTORS, MAX_POWER = 10_000, 20, 500, 4, 9
-FUNCTIONS = ("factor", "log", "sqrt", "scale", "as.numeric", "I")
+MAX_LENGTH, MAX_FACTORS = 10_000, 4
 EXAMPLE = "y ~ x + (1|g)"
 
-_TOKEN = re.compile(r"`(?P<quoted>[^`]+)`|(?P<word>[\w.]+)|(?P<sign>\|\||\*\*|%\w*%|\S)")
-_NOT_COVERED = {
-    "/": "'/' is read only after '|'; for fixed terms write a + a:b",
-    "^": "'^' is read only in a power such as I(x^2); write interactions with * or :",
-    "**": "'**' is read only in a power such as I(x^2)",
-    "%in%": "'%in%' is not covered; write a:b",
-    "|": "a random term needs its parentheses, as in (1|g)",
-    "`": "this backtick is not closed",
-    ".": "'.' is not covered; name each column",
-}
 
+class RandomTerm(NamedTuple):
+    """Effects that vary between the levels of one factor. `(1 + x|a/b)` is two such terms.
 
-class Variable(NamedTuple):
-    """A column, and what is done to it from the inside out: FUNCTIONS' names, or a power."""
+    Attributes:
+        columns: What stands on the left of the bar.
+        factor: The columns that name its groups.
+        is_correlated: False if the bar is double.
+        place: Where it begins in the formula, for messages.
+    """
 
-    column: str
-    steps: tuple[str | int, ...] = ()
-
-    @property
-    def written(self) -> str:
-        """Such as `I(log(x)^2)`."""
-        text = self.column
-        for step in self.steps:
-            text = f"I({text}^{step})" if isinstance(step, int) else f"{step}({text})"
-        return text
-
-    @property
-    def name(self) -> str:
-        """As it appears in a coefficient's name."""
-        return self.column if self.is_factor else self.written
-
-    @property
-    def is_factor(self) -> bool:
-        return self.steps == ("factor",)
-
-
-Term = tuple[Variable, ...]  # a product of variables
+    columns: Terms
+    factor: tuple[str, ...]
+    is_correlated: bool
+    place: int
 
 
 class Formula(NamedTuple):
     """A model taken apart.
 
     Attributes:
-        errors: The column of known standard errors, if there is one.
-        terms: The fixed terms other than the intercept, in R's order: main effects come first.
-        factors: The columns that name each random intercept's groups.
+        errors: The known standard errors, if there are any.
+        offsets: What is added to the fitted value with a coefficient of 1.
     """
 
     response: Variable
-    errors: str | None
-    intercept: bool
-    terms: tuple[Term, ...]
-    factors: tuple[tuple[str, ...], ...]
+    errors: Variable | None
+    fixed: Terms
+    offsets: tuple[Variable, ...]
+    random: tuple[RandomTerm, ...]
 
     @property
-    def is_one_way(self) -> bool:
-        return self.intercept and not self.terms and len(self.factors) == 1 and not self.errors
-
-
-class _Token(NamedTuple):
-    kind: str  # quoted, word, sign or end
-    text: str
-    place: int
+    def factors(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(term.factor for term in self.random)
 
     @property
-    def opens(self) -> int:
-        """The change in the depth of parentheses."""
-        return {"(": 1, ")": -1}.get(self.text, 0) if self.kind == "sign" else 0
+    def others(self) -> list[Variable]:
+        """Every variable but the response and the factors."""
+        slopes = [each for term in self.random for each in term.columns.variables]
+        errors = [self.errors] if self.errors else []
+        return [*self.fixed.variables, *self.offsets, *slopes, *errors]
+
+    @property
+    def response_column(self) -> str | None:
+        """The response's column, if nothing is done to it."""
+        function, arguments = self.response.value
+        return arguments[0] if function == "numbers" else None
+
+    @property
+    def names_only_groups(self) -> bool:
+        """Would a group and a response say the same?"""
+        return bool(self.response_column) and len(self.random) == 1 and not self.others
 
 
-class _Tokens:
-    """A formula's tokens, and how far they have been read."""
-
-    def __init__(self, text: str) -> None:
-        found = [(str(each.lastgroup), each) for each in _TOKEN.finditer(text)]
-        self.all = [_Token(kind, each[kind], each.start()) for kind, each in found]
-        self.all.append(_Token("end", "", len(text)))
-        self.text, self.at = text, 0
-        self.variables: list[Variable] = []  # of the fixed terms so far
-
-    def peek(self, ahead: int = 0) -> _Token:
-        return self.all[min(self.at + ahead, len(self.all) - 1)]
-
-    def sees(self, *texts: str) -> bool:
-        """Are these the next tokens? A quoted name is never a sign."""
-        coming = [self.peek(i) for i in range(len(texts))]
-        return tuple(token.text for token in coming if token.kind != "quoted") == texts
-
-    def take(self, *texts: str) -> bool:
-        found = self.sees(*texts)
-        self.at += found * len(texts)
-        return found
-
-    def need(self, text: str) -> None:
-        if not self.take(text):
-            raise self.unexpected(repr(text))
-
-    def error(self, cause: str) -> InputError:
-        place = self.peek().place
-        rest = self.text[place:]
-        shown = rest if len(rest) <= 24 else rest[:21] + "..."
-        where = f"character {place + 1} ({shown!r})" if rest else "its end"
-        return InputError(f"the formula, at {where}: {cause}")
-
-    def unexpected(self, wanted: str) -> InputError:
-        token = self.peek()
-        if token.kind != "quoted" and token.text in _NOT_COVERED:
-            return self.error(_NOT_COVERED[token.text])
-        odd_name = token.text not in "~+*:()|"
-        hint = "; a name with spaces or signs goes in `backticks`" * odd_name
-        return self.error(f"expected {wanted}{hint}")
-
-    def random_term_ahead(self) -> bool:
-        """Does a parenthesis open here, with a bar directly inside it?"""
-        depth = 0
-        for token in self.all[self.at :]:
-            depth += token.opens
-            if depth == 0:
-                return False
-            if depth == 1 and token.kind == "sign" and token.text in ("|", "||"):
-                return True
-        return False
+def _factors(node: Node) -> list[tuple[str, ...]]:
+    """`a/b` is the two factors a and a:b."""
+    node = node.bare
+    if node.is_call("factor", "as.factor") and len(node.operands) == 1:
+        return _factors(node.operands[0])
+    if node.kind == "name":
+        return [(node.text,)]
+    if node.is_operator("+", "*"):
+        cause = "give each factor a term of its own, as in (1|a) + (1|b) + (1|a:b)"
+        raise Misread(node.place, cause)
+    if not node.is_operator(":", "/"):
+        raise Misread(node.place, "expected the columns that name the groups, as in (1|a/b)")
+    left, right = map(_factors, node.operands)
+    outer = left if node.text == ":" else left[-1:]
+    joined = [tuple(dict.fromkeys(a + b)) for a in outer for b in right]
+    found = joined if node.text == ":" else left + joined
+    if len(found) > MAX_FACTORS:
+        raise Misread(node.place, f"this is past the limit of {MAX_FACTORS} random terms")
+    return found
 
 
-def _name(tokens: _Tokens) -> str:
-    kind, text, _ = tokens.peek()
-    if kind == "word" and text[0].isdecimal():
-        raise tokens.error("expected a column; a name that begins with a digit goes in `backticks`")
-    if kind != "quoted" and (kind != "word" or text == "."):
-        raise tokens.unexpected("a column")
-    if tokens.peek(1)[:2] == ("sign", "("):
-        if tokens.peek(3)[:2] == ("sign", "|"):
-            tokens.at += 1
-            raise tokens.error("expected '+' before this term")
-        known = "factor, log, sqrt, scale, as.numeric and I(x^2)"
-        place = " here" if text in FUNCTIONS else f"; the functions are {known}"
-        raise tokens.error(f"{text}() is not covered{place}")
-    tokens.at += 1
-    return text
+def _random_terms(node: Node) -> list[RandomTerm]:
+    bar = node.bare
+    columns = terms_of(bar.operands[0])
+    if node is bar and columns != terms_of(None):  # lme4 would make slopes of all that precedes
+        raise Misread(bar.place, "a random term needs its parentheses, as in (1|g)")
+    if not (columns.intercept or columns.products):
+        raise Misread(node.place, "this random term has no effects; an intercept is (1|g)")
+    return [RandomTerm(columns, x, bar.text == "|", node.place) for x in _factors(bar.operands[1])]
 
 
-def _variable(tokens: _Tokens) -> Variable:
-    function = next((name for name in FUNCTIONS if tokens.take(name, "(")), None)
-    if function is None:
-        return Variable(_name(tokens))
-    inner = Variable(_name(tokens)) if function == "factor" else _variable(tokens)
-    step: str | int = function
-    if inner.is_factor:
-        raise tokens.error(f"{function}() takes numbers, and factor() gives categories")
-    if function == "I":
-        raised = tokens.take("^") or tokens.take("**")
-        step = next((n for n in range(2, MAX_POWER + 1) if raised and tokens.take(str(n))), 0)
-        if not step:
-            raise tokens.error(f"I() holds only a whole power from 2 to {MAX_POWER}, as in I(x^2)")
-    if not tokens.take(")"):
-        raise tokens.error(f"expected ')', since {function}() takes one column and no arithmetic")
-    return Variable(inner.column, (*inner.steps, step))
-
-
-def _crossed(tokens: _Tokens, first: list[Term], second: list[Term]) -> list[Term]:
-    if len(first) * len(second) > MAX_TERMS:
-        raise tokens.error(f"this makes more than {MAX_TERMS} terms, which is the limit")
-    return [(*a, *b) for a in first for b in second]
-
-
-def _atom(tokens: _Tokens) -> list[Term]:
-    if tokens.random_term_ahead():
-        raise tokens.error("a random term is added with '+', outside any other term")
-    if not tokens.take("("):
-        tokens.variables.append(_variable(tokens))
-        return [(tokens.variables[-1],)]
-    terms = _product(tokens)
-    while tokens.take("+"):
-        terms += _product(tokens)
-    tokens.need(")")
-    return terms
-
-
-def _interaction(tokens: _Tokens) -> list[Term]:
-    terms = _atom(tokens)
-    while tokens.take(":"):
-        terms = _crossed(tokens, terms, _atom(tokens))
-    return terms
-
-
-def _product(tokens: _Tokens) -> list[Term]:
-    terms = _interaction(tokens)
-    while tokens.take("*"):
-        more = _interaction(tokens)
-        terms = [*terms, *more, *_crossed(tokens, terms, more)]
-    return terms
-
-
-def _random_term(tokens: _Tokens) -> list[tuple[str, ...]]:
-    """`(1|a/b)` is the two factors a and a:b."""
-    if not (tokens.take("(", "1", "|") or tokens.take("(", "1", "||")):
-        raise tokens.error("random slopes are not yet covered; only intercepts are, as in (1|g)")
-    factors, columns = [], []
-    while True:
-        wrapped = tokens.take("factor", "(")
-        columns.append(_name(tokens))
-        if wrapped:
-            tokens.need(")")
-        if not tokens.take(":"):
-            factors.append(tuple(dict.fromkeys(columns)))
-            if not tokens.take("/"):
-                break
-    if tokens.sees("+") or tokens.sees("*"):
-        raise tokens.error("give each factor a term of its own, as in (1|a) + (1|b) + (1|a:b)")
-    tokens.need(")")
-    return factors
-
-
-def _in_order(terms: list[Term], variables: list[Variable]) -> tuple[Term, ...]:
-    """Each term once, with its variables in the order in which the formula first names them."""
-    distinct = dict.fromkeys(tuple(sorted(set(term), key=variables.index)) for term in terms)
-    return tuple(sorted(distinct, key=len))
-
-
-def _errors(tokens: _Tokens) -> str | None:
-    if not tokens.take("|"):
+def _without_added(node: Node, added: list[Node]) -> Node | None:
+    """What is left of a sum when its random terms and offsets are moved to `added`."""
+    if node.bare.is_operator("|", "||") or node.is_call("offset"):
+        added.append(node)
         return None
-    if not tokens.take("se", "("):
-        raise tokens.error("only known standard errors are covered here, as in y | se(s)")
-    column = _name(tokens)
-    if not tokens.take(")"):
-        raise tokens.error("se() takes one column, of standard errors")
-    return column
+    if not node.is_operator("(", "+", "-"):
+        return node
+    summed = node.operands[:-1] if node.text == "-" else node.operands
+    left = [rest for each in summed if (rest := _without_added(each, added))]
+    left += node.operands[len(summed) :]
+    return node._replace(operands=tuple(left)) if left else None
+
+
+def _response_and_errors(node: Node) -> tuple[Variable, Variable | None]:
+    if not node.is_operator("|"):
+        return response(node), None
+    measured, addition = node.operands
+    if addition.is_call("trials", "rate", "thres"):
+        raise Misread(addition.place, NORMAL_ONLY)
+    if not addition.is_call("se"):
+        cause = "only known standard errors are covered here, as in y | se(s)"
+        raise Misread(addition.place, cause)
+    return response(measured), measurement(arguments_of(addition)["x"])
 
 
 def _checked(formula: Formula) -> Formula:
-    response, count = formula.response, len(formula.factors)
-    if response.is_factor:
-        raise InputError("the response must be numbers, and factor() gives categories")
+    count = len(formula.random)
     if not count:
         raise InputError(f"the formula has no random term; add one, as in {EXAMPLE!r}")
     if count > MAX_FACTORS:
         raise InputError(f"the formula has {count} random terms, and the limit is {MAX_FACTORS}")
-    if not (formula.intercept or formula.terms):
+    if not (formula.fixed.intercept or formula.fixed.products):
         raise InputError("the formula has no intercept and no fixed term; it needs at least one")
-    right = [variable.column for term in formula.terms for variable in term]
-    if response.column in [*right, *sum(formula.factors, ()), formula.errors]:
-        raise InputError(f"the formula uses its response, {response.column!r}, a second time")
+    right = {name for each in formula.others for _, name in columns_in(each.value)}
+    # A change, y - base, may well depend on the base.
+    name, *more = {name for _, name in columns_in(formula.response.value)}
+    if not more and name in right.union(*formula.factors):
+        raise InputError(f"the formula uses its response, {name!r}, a second time")
     return formula
 
 
-def parse(text: str) -> Formula:
-    """Take a formula apart, or raise an InputError that says where it cannot be read."""
+def _refusal(text: str, place: int, cause: str) -> InputError:
+    rest = text[place:]
+    shown = rest if len(rest) <= 24 else rest[:21] + "..."
+    where = f"character {place + 1} ({shown!r})" if rest else "its end"
+    return InputError(f"the formula, at {where}: {' '.join(cause.splitlines())}")
+
+
+def taken_apart(text: str) -> Formula:
+    """Any formula that can be read, or an InputError that says where it cannot be."""
     if not isinstance(text, str) or "~" not in text:
         raise InputError(f"a formula is text with a '~', such as {EXAMPLE!r}")
     if len(text) > MAX_LENGTH:
         raise InputError(f"the formula is longer than {MAX_LENGTH:,} characters")
-    tokens = _Tokens(text)
-    if max(accumulate(token.opens for token in tokens.all)) > MAX_DEPTH:
-        raise InputError(f"the formula's parentheses are more than {MAX_DEPTH} deep")
-    response, errors = _variable(tokens), _errors(tokens)
-    tokens.need("~")
-    intercept, terms, factors = True, [], []
-    while True:
-        if tokens.take("-", "1") or tokens.take("0"):
-            intercept = False
-        elif tokens.sees("-"):
-            raise tokens.error("only 1 can be subtracted; a name with a hyphen goes in `backticks`")
-        elif tokens.take("1"):
-            intercept = True
-        elif tokens.random_term_ahead():
-            factors += _random_term(tokens)
-        else:
-            terms += _product(tokens)
-        if tokens.peek().kind == "end":
-            fixed = _in_order(terms, tokens.variables)
-            return _checked(Formula(response, errors, intercept, fixed, tuple(factors)))
-        if not tokens.sees("-"):
-            tokens.need("+")
+    try:
+        left, right = sides_of(text)
+        measured, errors = _response_and_errors(left)
+        added: list[Node] = []
+        fixed = terms_of(_without_added(right, added))
+        offsets = [measurement(arguments_of(x)["x"]) for x in added if x.is_call("offset")]
+        random = [term for x in added if not x.is_call("offset") for term in _random_terms(x)]
+    except Misread as error:
+        raise _refusal(text, error.place, error.cause) from None
+    return _checked(Formula(measured, errors, fixed, tuple(dict.fromkeys(offsets)), tuple(random)))
+
+
+def parse(text: str) -> Formula:
+    """A formula that can be fitted."""
+    formula = taken_apart(text)
+    for term in formula.random:
+        if term.columns.products:
+            cause = "random slopes are not yet covered; only intercepts are, as in (1|g)"
+            raise _refusal(text, term.place, cause)
+    return formula

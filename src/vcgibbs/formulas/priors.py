@@ -1,5 +1,6 @@
 """Give each parameter of a model the law that the user wrote for it, or for all of its kind."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,16 +27,16 @@ def part_of(parameter: Parameter) -> str:
 
 def _named(term: str, parameters: Sequence[Parameter]) -> list[Parameter]:
     """Those that a term names: one exactly, or b:a for a:b, or `Machine` for each `Machine=…`."""
+    # A variable's columns add a level to its name, or for a polynomial a degree.
+    patterns = [re.escape(x) + r"(=.*|(?<=\))\d+)?" for x in set(term.replace(" ", "").split(":"))]
 
-    def variables(text: str, levels: bool = True) -> list[str]:
-        parts = [part if levels else part.partition("=")[0] for part in text.split(":")]
-        return sorted(part.replace(" ", "") for part in parts)
+    def fits(name: str) -> bool:
+        parts = set(name.replace(" ", "").split(":"))
+        found = (any(re.fullmatch(pattern, part) for part in parts) for pattern in patterns)
+        return len(parts) == len(patterns) and all(found)
 
-    return [each for each in parameters if each.term == term] or [
-        each
-        for each in parameters
-        if variables(term) in (variables(each.term), variables(each.term, levels=False))
-    ]
+    exact = [each for each in parameters if each.term == term]
+    return exact or [each for each in parameters if fits(each.term)]
 
 
 def given_laws(parameters: Sequence[Parameter], prior: Mapping[str, Any]) -> dict[str, Law]:

@@ -25,14 +25,14 @@ class ColumnType(NamedTuple):
     """What a table says of a whole column. A text file or a workbook says nothing.
 
     Attributes:
-        kind: Times are numbers, and truth values are categories.
+        kind: Times are numbers. Truth values are categories, unless they were read as 0 and 1.
         levels: The categories in the table's own order, if it has one.
         contrasts: "polynomial" or "custom", if R would not compare each level with the first.
         has_lost_order: Whether the levels may have an order that could not be read.
         unit: What the numbers count, if they are times that R stores as numbers.
     """
 
-    kind: Literal["numbers", "text", "categories"] | None = None
+    kind: Literal["numbers", "text", "categories", "truths"] | None = None
     levels: Sequence[str] = ()
     contrasts: str | None = None
     has_lost_order: bool = False

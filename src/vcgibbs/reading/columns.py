@@ -8,16 +8,18 @@ from vcgibbs.reading.cells import ColumnType
 
 
 class Numbers(NamedTuple):
-    """A column of numbers, as offsets from one of them, so that leading digits cost nothing.
+    """A column of numbers, as offsets from an origin, so that leading digits need cost nothing.
 
     Attributes:
         left_out: The offsets in the rows that were left out, with NaN for a gap. R's `scale`
             counts these too. Every column has those rows in the same order.
+        type: What the table says of the column.
     """
 
     offsets: Array
     origin: float
     left_out: Array
+    type: ColumnType
 
 
 class Labels(NamedTuple):

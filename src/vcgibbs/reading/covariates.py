@@ -78,11 +78,16 @@ def in_formula(name: str) -> str:
     return name if name.replace(".", "_").isidentifier() else f"`{name}`"
 
 
-def text_note(name: str, levels: Sequence[str]) -> list[str]:
+def text_note(name: str, levels: Sequence[str], is_typed: bool) -> list[str]:
     """The sentence for a covariate that is categories only because it is stored as text."""
-    if 2 * are_numbers(pl.Series(levels, dtype=pl.String)).sum() <= len(levels):
+    labels = pl.Series(levels, dtype=pl.String)
+    if labels.str.contains(r"^\d{4}-\d\d-\d\d$").all():
+        what, function = "dates", "as.Date"
+    elif is_typed and 2 * are_numbers(labels).sum() > len(labels):
+        what, function = "numbers", "as.numeric"
+    else:
         return []
     return [
-        f"The numbers in {name!r} are stored as text, so they are categories, as in R. "
-        f"For one slope, write as.numeric({in_formula(name)})."
+        f"The {what} in {name!r} are stored as text, so they are categories, as in R. "
+        f"For one slope, write {function}({in_formula(name)})."
     ]

@@ -44,7 +44,11 @@ def _blocks(reader: Reader, width: int) -> list[Block]:
 
 
 def typed_columns(
-    rows: Rows, labels: Sequence[str], numbers: Sequence[str], either: Sequence[str]
+    rows: Rows,
+    labels: Sequence[str],
+    numbers: Sequence[str],
+    either: Sequence[str],
+    shifted: str | None,
 ) -> TypedColumns:
     """The named columns, whole."""
     at = {name: position(rows.table.header, name) for name in (*labels, *numbers, *either)}
@@ -52,7 +56,10 @@ def typed_columns(
     numeric = [name for name in either if is_numeric(rows, at[name], response)]
     labels = list(dict.fromkeys([*labels, *(name for name in either if name not in numeric)]))
     measured = list(dict.fromkeys([*numbers, *numeric]))
-    reader = Reader(rows, [at[x] for x in labels], [[at[x]] for x in measured], keeps_left_out=True)
+    readers = [
+        rows.measurements([at[x]], is_shifted=x == shifted, reads_truths=True) for x in measured
+    ]
+    reader = Reader(rows, [at[x] for x in labels], readers, keeps_left_out=True)
     try:
         blocks = _blocks(reader, len(at))
     except NotANumber as error:
@@ -68,14 +75,15 @@ def typed_columns(
     for i, name in enumerate(measured):
         offsets = np.concatenate([block.offsets[i][0] for block in blocks])
         left_out = np.concatenate([[], *(values[0] for values in reader.left_out[i])])
-        table.numbers[name] = Numbers(offsets, reader.numbers[i].origin, left_out)
+        kind = ColumnType("truths") if readers[i].has_truths else rows.table.sheet.types(at[name])
+        table.numbers[name] = Numbers(offsets, readers[i].origin, left_out, kind)
     notes = list(reader.notes)
     for i, name in enumerate(labels):
         codes = np.concatenate([block.codes[i] for block in blocks])
         kind = column_type(rows, at[name], response)
         table.labels[name] = _labels(rows, at[name], kind, reader.levels[i], codes)
-        if name in either and kind.kind == "text":
-            notes += text_note(name, table.labels[name].levels)
+        if name in either and kind.kind != "categories":
+            notes += text_note(name, table.labels[name].levels, kind.kind == "text")
     return table._replace(notes=tuple(notes))
 
 
@@ -96,7 +104,7 @@ def read_long(rows: Rows, group: Sequence[str], response: Sequence[str]) -> Grou
     at_labels, at_values = ([position(header, name) for name in x] for x in (group, response))
     if len({*at_labels, *at_values}) < len(group) + len(response):
         raise InputError("the group and the response must be different columns, each named once")
-    reader, tally, height = Reader(rows, at_labels, [at_values]), Tally(), 0
+    reader, tally, height = Reader(rows, at_labels, [rows.measurements(at_values)]), Tally(), 0
     own = Levels(rows.table.sheet, -1, "", "keep")  # for labels that no one column has
     levels = reader.levels[0] if len(group) == 1 else own
     for block in reader.blocks():

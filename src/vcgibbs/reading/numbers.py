@@ -10,7 +10,7 @@ import polars as pl
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
-from vcgibbs.reading.cells import STORED, texts_of
+from vcgibbs.reading.cells import STORED, labels_of, texts_of
 from vcgibbs.reading.groups import LARGEST
 from vcgibbs.reading.times import days, unit_of
 
@@ -21,6 +21,7 @@ _NUMBER = {  # by decimal mark
     rf"|[{mark}][0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?$"
     for mark, other in _OTHER.items()
 }
+_TRUTHS = {"true": 1.0, "false": 0.0}
 _TYPOGRAPHY = {"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " "}
 
 
@@ -143,19 +144,35 @@ def plain_numbers(cells: Cells, mark: str) -> pl.Series:
     return pl.select(pl.when(known).then(text.zip_with(stored, bare))).to_series()
 
 
+def _truths(cells: pl.Series) -> pl.Series | None:
+    """1 for true and 0 for false, if the column has those and nothing else."""
+    words = labels_of(cells).str.to_lowercase()
+    if not words.is_in([*_TRUTHS, *MISSING]).all() or not words.is_in(list(_TRUTHS)).any():
+        return None
+    return words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Float64)
+
+
 class Measurements:
     """Turns some columns into offsets from their first value, subtracted before any rounding.
 
     Attributes:
         unit: What the values count, if they are times.
+        has_truths: Whether they were true and false, which are 1 and 0 if `reads_truths`.
     """
 
     def __init__(
-        self, positions: Sequence[int], header: Sequence[str], mark: str, unit: str = ""
+        self,
+        positions: Sequence[int],
+        header: Sequence[str],
+        mark: str,
+        unit: str = "",
+        is_shifted: bool = True,
+        reads_truths: bool = False,
     ) -> None:
         self.name, self.unit = header[positions[0]], unit
-        self._positions, self._header, self._mark = positions, header, mark
-        self._origin: Decimal | None = None
+        self.positions, self._header, self._mark = positions, header, mark
+        self._origin: Decimal | None = None if is_shifted else Decimal()
+        self._reads_truths, self.has_truths = reads_truths, False
 
     @property
     def origin(self) -> float:
@@ -163,9 +180,11 @@ class Measurements:
 
     def offsets(self, chunk: pl.DataFrame) -> Array:
         """Indexed (column, row); NaN where a value is missing."""
-        cells = Cells.of(chunk, self._positions, self._header)
-        self.unit = self.unit or unit_of(chunk[str(self._positions[0])].dtype)
+        cells = Cells.of(chunk, self.positions, self._header)
+        self.unit = self.unit or unit_of(chunk[str(self.positions[0])].dtype)
         exact, values = cells.values, cells.values.cast(pl.Float64, strict=False)
+        if self._reads_truths and not values.count() and (truths := _truths(exact)) is not None:
+            exact, values, self.has_truths = truths, truths, True
         if exact.dtype.is_float():
             if (infinite := exact.is_infinite()).any():
                 raise cells.not_a_number(infinite)
@@ -184,4 +203,4 @@ class Measurements:
             fixed = pl.Decimal(38, min(36 - origin.adjusted(), 37))
             shifted = exact.gather(close).cast(fixed) - pl.Series([str(origin)]).cast(fixed)
             offsets[close] = shifted.cast(pl.Float64).to_numpy()
-        return offsets.reshape(len(self._positions), -1)
+        return offsets.reshape(len(self.positions), -1)

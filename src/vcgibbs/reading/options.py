@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from functools import wraps
 from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, cast, get_args
 
+from vcgibbs.errors import NO_FAMILY, InputError
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -84,6 +86,8 @@ def with_reading_arguments(function: F) -> F:
 
     @wraps(function)
     def checked(*arguments: Any, **options: Any) -> Any:
+        if "family" in options:
+            raise InputError(NO_FAMILY)
         for name in options.keys() - spelled.parameters.keys():
             near = "".join(
                 f"; did you mean {x}?" for x in get_close_matches(name, spelled.parameters, 1)

@@ -108,6 +108,8 @@ def read_columns(
     labels: Sequence[str] = (),
     numbers: Sequence[str] = (),
     either: Sequence[str] = (),
+    if_present: Sequence[str] = (),
+    shifted: str | None = None,
     **options: Unpack[ReadingOptions],
 ) -> TypedColumns:
     """Read the columns that a formula names. Rows with a gap in any are dropped and counted.
@@ -115,9 +117,11 @@ def read_columns(
     Args:
         source: A path, a DataFrame or a dictionary of columns.
         labels: Columns of text, even if they look like numbers.
-        numbers: Columns of numbers, the response first.
-        either: Covariates. They are labels if the file has a categorical type for them, or if no
-            more than half their values are numbers. Otherwise each value must be a number.
+        numbers: Columns of numbers, the response first. True is 1 and false is 0.
+        either: Covariates, which are numbers or labels as `covariates.is_numeric` finds.
+        if_present: Columns of numbers that the table need not have.
+        shifted: The column of numbers that is measured from one of its values, to keep many
+            leading digits. The others have the origin 0, so that each value is as it was written.
 
     Raises:
         InputError: With one line that names the cause.
@@ -129,4 +133,5 @@ def read_columns(
     if source is None or isinstance(source, Groups):
         raise InputError("a formula needs a file or a table that has its columns")
     rows = _rows(source, [*numbers, *either, *labels], False, options)
-    return typed_columns(rows, labels, numbers, either)
+    numbers = [*numbers, *(name for name in if_present if name in rows.table.header)]
+    return typed_columns(rows, labels, numbers, either, shifted)

@@ -68,12 +68,12 @@ class Rows(NamedTuple):
             if len(chunk := chunk.filter(*passes) if passes else chunk):
                 yield chunk
 
-    def measurements(self, positions: Sequence[int]) -> Measurements:
+    def measurements(self, positions: Sequence[int], **how: bool) -> Measurements:
         """Unless it is given, the decimal mark takes a first look, seldom past the first chunk."""
         cells = (Cells.of(x, positions, self.table.header) for x in self.chunks(positions))
         mark = self.decimal or decimal_mark(cells, self.table.sheet.delimiter)
         unit = self.table.sheet.types(positions[0]).unit
-        return Measurements(positions, self.table.header, mark, unit)
+        return Measurements(positions, self.table.header, mark, unit, **how)
 
     def hidden_note(self, count: int) -> list[str]:
         """The sentence that says how many hidden rows were read, if any were."""
@@ -130,18 +130,18 @@ class Reader:
         self,
         rows: Rows,
         labels: Sequence[int],
-        numbers: Sequence[Sequence[int]],
+        numbers: Sequence[Measurements],
         keeps_left_out: bool = False,
     ) -> None:
         sheet, header = rows.table.sheet, rows.table.header
         self.levels = [Levels(sheet, at, header[at], rows.na_label) for at in labels]
-        self.numbers = [rows.measurements(positions) for positions in numbers]
+        self.numbers = numbers
         self.gaps: Counter[str] = Counter()
         self.left_out: list[list[Array]] = [[] for _ in numbers]
         self._rows, self._labels, self._hidden = rows, labels, 0
         self._keeps_left_out = keeps_left_out
         self._summaries = SummaryRows()
-        self._chosen = [*labels, *(at for positions in numbers for at in positions)]
+        self._chosen = [*labels, *(at for each in numbers for at in each.positions)]
         # Columns on the left may number the replicates, or name the rows.
         reach = 0 if sheet.is_frame and labels else max(self._chosen)
         self._beside = [at for at in range(reach) if at not in self._chosen]
