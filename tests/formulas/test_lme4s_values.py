@@ -50,6 +50,15 @@ def test_an_empty_cell_is_dropped_and_named():
     assert "beta[arm=c:flag=True]" in flat(repr(found))
 
 
+@pytest.mark.parametrize("name", ["draws.csv", "draws.nc"])
+def test_names_that_differ_only_in_their_arithmetic_come_back_from_a_file(name, tmp_path):
+    formula = 'y ~ I(x/base) + I(x*base) + poly(w, 2) + I(arm == "b") + (1|g)'
+    PLOTS.to_csv(tmp_path / "a.csv")
+    fit(tmp_path / "a.csv", "--formula", formula, "--draws", tmp_path / name)
+    found = vcgibbs.audit(PLOTS, formula=formula, samples=tmp_path / name)
+    assert found.verdict == "consistent"
+
+
 def test_a_family_that_is_not_normal_is_named_as_the_cause(tmp_path):
     messages = [
         refusal(vcgibbs.fit, PLOTS, formula=formula)

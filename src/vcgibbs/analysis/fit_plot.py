@@ -1,6 +1,7 @@
 """Each posterior with its prior, and the effects."""
 
 import math
+import textwrap
 from typing import NamedTuple
 
 import numpy as np
@@ -141,7 +142,8 @@ def draw(problem: Problem, summaries: dict[str, Summary], level: float) -> Figur
     grid = figure.add_gridspec(rows + len(effects), columns)
     for i, (each, bins) in enumerate(found.items()):
         axes = figure.add_subplot(
-            grid[divmod(i, columns)], xlabel=style.literal(_short(each.label, 40))
+            grid[divmod(i, columns)],
+            xlabel=style.literal(textwrap.fill(_short(each.label, 70), 28)),
         )
         _density(axes, bins, summaries[each.name], level)
     only_means = are_group_means(problem.posterior)

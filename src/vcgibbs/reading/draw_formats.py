@@ -113,8 +113,9 @@ def xarray_source(tree: Any) -> Source:
         arrays[name] = chained.transpose("chain", "draw", ...)
         axes = [list(map(label_text, values[x].to_numpy())) for x in arrays[name].dims[2:]]
         indexes = list(np.ndindex(*map(len, axes)))
+        own = str(name).replace("\N{DIVISION SLASH}", "/")  # as netCDF must hold beta[I(x/z)]
         for labels, index in zip(itertools.product(*axes), indexes, strict=True):
-            elements[f"{name}[{','.join(labels)}]" if labels else str(name)] = name, index
+            elements[f"{name}[{','.join(labels)}]" if labels else own] = name, index
         if axes and not any(label.isdigit() for axis in axes for label in axis):
             elements |= {f"{name}[{','.join(map(str, x))}]": (name, x) for x in indexes}
     if not elements:
