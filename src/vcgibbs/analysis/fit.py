@@ -1,5 +1,6 @@
 """The exact posterior of a user's data: summaries, effects and draws."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -62,9 +63,15 @@ class Fit(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         """The JSON output of `vcgibbs fit`."""
+        errors = self.problem.posterior.moment_errors()
         return describe(self.problem) | {
             "level": self.level,
             "posterior": {name: summary._asdict() for name, summary in self.posterior.items()},
+            "moment_errors": {
+                name: {key: None if x == math.inf else x for key, x in each._asdict().items()}
+                for name, each in errors.items()
+            },
+            "unknown_moments": [name for name, each in errors.items() if math.inf in each],
             "reml": self.reml,
             "effects": self.effects,
             "between_may_be_zero": self.between_may_be_zero,

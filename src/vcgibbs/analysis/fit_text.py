@@ -59,12 +59,19 @@ def _errors(summary: Mapping[str, Any], level: float) -> dict[str, float]:
     }
 
 
-def figures(summary: Mapping[str, Any], level: float, by_quadrature: bool) -> list[str]:
-    """A summary's columns, with no more digits than it has."""
+def figures(
+    summary: Mapping[str, Any],
+    level: float,
+    by_quadrature: bool,
+    measured: Mapping[str, float | None] | None = None,
+) -> list[str]:
+    """A summary's columns, with no more digits than it has. `measured` are its moments' errors."""
     keys = [key for key in headings(level) if key in summary]
     if by_quadrature:
         return [_four_digits(summary[key], summary, key == "sd") for key in keys]
     errors = _errors(summary, level)
+    for key, error in (measured or {}).items():
+        errors[key] = max(errors[key], 3 * (error or 0))  # so the last digit's unit exceeds it
     return [_to_within(summary[key], errors[key]) for key in keys]
 
 
@@ -81,7 +88,13 @@ def _with_derived(result: dict[str, Any]) -> dict[str, float]:
 def _remarks(result: dict[str, Any]) -> list[str]:
     labels, remarks = result["parameters"], []
     for name, summary in result["posterior"].items():
-        if summary["mean"] is None:
+        if name in result["unknown_moments"]:
+            moment = "mean" if summary["mean"] is None else "standard deviation"
+            remarks.append(
+                f"The {labels[name]} has a posterior {moment}, but too far up its tail to be "
+                "computed; quote its median."
+            )
+        elif summary["mean"] is None:
             remarks.append(f"The {labels[name]} has no posterior mean: its tail is too heavy.")
         elif summary["sd"] is None:
             remarks.append(f"The {labels[name]} has a very heavy tail; quote its median.")
@@ -104,7 +117,11 @@ def fit_text(result: dict[str, Any], most_effects: int | None = None) -> str:
     level, exact, reml = result["level"], not result["factors"], _with_derived(result)
     columns = headings(level)
     rows = [
-        [result["parameters"][name], *figures(x, level, exact), _four_digits(reml[name], x)]
+        [
+            result["parameters"][name],
+            *figures(x, level, exact, result["moment_errors"].get(name)),
+            _four_digits(reml[name], x),
+        ]
         for name, x in result["posterior"].items()
     ]
     parts = [setting(result), table(rows, ["exact posterior", *columns.values(), "REML"])]

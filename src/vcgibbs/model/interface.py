@@ -20,6 +20,17 @@ class Summary(NamedTuple):
     upper: float
 
 
+class MomentErrors(NamedTuple):
+    """How far off a Summary's mean and standard deviation may be; None if they do not exist.
+
+    An error is infinite if the moment exists, but lies too far up the tail for any digit of it to
+    be known. The Summary then has None for it.
+    """
+
+    mean: float | None
+    sd: float | None
+
+
 class ExactPosterior(Protocol):
     """A posterior that can be drawn from without a chain. Everything is in the data's units.
 
@@ -57,6 +68,9 @@ class ExactPosterior(Protocol):
 
     def summaries(self, level: float = 0.95) -> dict[str, Summary]:
         """Of each quantity in `parameters.reported`, with central intervals of this probability."""
+
+    def moment_errors(self) -> dict[str, MomentErrors]:
+        """By quantity; empty if the summaries are by quadrature, and so right to four digits."""
 
     def effect_summaries(self, level: float = 0.95) -> dict[str, Array]:
         """By factor, a row a level: the mean, and the quantiles in the order of a Summary."""

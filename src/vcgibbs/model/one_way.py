@@ -13,7 +13,7 @@ from scipy.optimize import brentq
 from vcgibbs.errors import InputError
 from vcgibbs.model.conditionals import effect_conditional, mu_given_variances
 from vcgibbs.model.data import Array, Data, Groups
-from vcgibbs.model.interface import Summary
+from vcgibbs.model.interface import MomentErrors, Summary
 from vcgibbs.model.model import Model, group_means, in_data_units, in_model_units
 from vcgibbs.model.parameters import ONE_WAY, Parameter
 from vcgibbs.model.posterior import BLOCK, Posterior, draw_posterior, log_density_at
@@ -80,6 +80,9 @@ class OneWay(NamedTuple):
 
     def summaries(self, level: float = 0.95) -> dict[str, Summary]:
         return summarise(self.exact, level)
+
+    def moment_errors(self) -> dict[str, MomentErrors]:
+        return {}
 
     def effect_summaries(self, level: float = 0.95) -> dict[str, Array]:
         return {FACTOR: summarise_effects(self.exact, self._groups(), level)}

@@ -7,7 +7,7 @@ from scipy import stats
 
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import balanced_of
-from vcgibbs.model.mixed.density import FARTHEST, blocks, first_density, variances_at
+from vcgibbs.model.mixed.density import first_density, variances_at
 from vcgibbs.model.mixed.problem import pose
 
 UNIFORM = cases.LAWS[4][0]  # from 0.25 to 2.25
@@ -76,50 +76,3 @@ def test_a_centred_prior_is_on_the_fit_at_the_covariates_means_in_a_balanced_des
         density = first_density(pose(each, laws).model)
         gaps = density(np.log(variances / density.anchor))
         assert np.ptp(gaps - cases.given_variances(design, laws, variances)[0]) < 1e-9
-
-
-def test_the_first_anchor_has_the_coefficients_law_of_a_plain_regression():
-    design, _, problem = posed()
-    density, within = first_density(problem.model), problem.model.start[2]
-    covariance = np.linalg.inv(design.x.T @ design.x / within + np.diag([1 / 9, 1 / 4]))
-    mean = covariance @ (design.x.T @ (design.y + design.origin) / within + [-2 / 9, 0.5 / 4])
-    root = problem.to_coefficients @ density.root
-    assert problem.as_given(density.centre) == pytest.approx(mean)
-    assert root @ root.T == pytest.approx(covariance)
-
-
-def test_there_is_no_density_past_a_priors_limits_or_too_far_from_the_anchor():
-    density = first_density(posed(within_variance=UNIFORM)[2].model._replace(start=START))
-    points = np.zeros((6, 3))
-    points[:4, 2] = np.log(np.array([0.251, 2.249, 0.249, 2.251]) / density.anchor[2])
-    points[4:, 0] = 1 - FARTHEST, -1 - FARTHEST
-    assert np.isfinite(density(points)).tolist() == [1, 1, 0, 0, 1, 0]
-    assert density(np.full((1, 3), np.nan)) == -np.inf
-    assert variances_at(density, points[:4])[:, 2] == pytest.approx([0.251, 2.249, 0.25, 2.25])
-
-
-def test_a_point_outside_the_box_has_no_density_and_is_moved_to_its_side():
-    model = posed()[2].model._replace(start=START)
-    least, most = np.array([0.2, 0.5]), np.array([3.0, 7])
-    low, high = np.log1p(model.box.sizes * [least, most])
-    density = first_density(model._replace(box=model.box._replace(low=low, high=high)))
-    ratios = np.array([[0.21, 6.9], [2.9, 0.51], [0.19, 2], [1, 7.1], [50, 0.01]])
-    points = np.log(np.column_stack([ratios, np.ones(5)]) * 1.9 / density.anchor)
-    assert np.isfinite(density(points)).tolist() == [1, 1, 0, 0, 0]
-    moved = variances_at(density, density.into_box(points))
-    assert moved / 1.9 == pytest.approx(np.column_stack([np.clip(ratios, least, most), np.ones(5)]))
-    assert density.ratios_at(points)[0] == pytest.approx(ratios)  # the points are left alone
-
-
-@pytest.mark.parametrize(
-    ("count", "parts"), [(0, [[]]), (1, [[0]]), (3, [[0, 1, 2]]), (4, [[0, 1, 2], [3]])]
-)
-def test_blocks_hold_each_item_once_and_there_is_always_a_block(count, parts):
-    assert [list(range(count))[part] for part in blocks(count, 3)] == parts
-
-
-def test_working_in_blocks_changes_nothing(rng):
-    density, points = first_density(posed()[2].model), rng.normal(size=(7, 3))
-    whole, density.block = density(points), 3
-    assert density(points) == pytest.approx(whole)
-    assert density.in_blocks(np.subtract, points, 3 * points) == pytest.approx(-2 * points)

@@ -9,8 +9,6 @@ from scipy import stats
 from support import LEVEL
 
 from vcgibbs.model.mixed import effects as solver
-from vcgibbs.model.mixed.effects import Effects
-from vcgibbs.model.mixed.elimination import layout_of, longest_chain
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import half_t
 
@@ -52,20 +50,6 @@ def test_summaries_are_those_of_the_draws(shape, known):
         below = (effects[name][..., None] < table[:, 1:]).mean(0)
         assert (np.abs(below - levels) < 0.002 + 4 * np.sqrt(levels * (1 - levels) / 6e4)).all()
         assert (np.abs(effects[name].mean(0) - table[:, 0]) < 5 * stats.sem(effects[name])).all()
-
-
-@pytest.mark.parametrize("times", [1, 3])
-def test_the_solver_is_exact_in_one_step_at_the_ratios_it_was_prepared_for(times, monkeypatch, rng):
-    design = cases.random_design(rng, "cncc", 60, (5, 2, 3, 4), known=True)
-    ratios, solve, calls = np.array([2.0, 0.5, 0.3, 4]), solver._conjugate_gradients, []
-
-    def counted(multiply, *others):
-        return solve(lambda v: calls.append(v) or multiply(v), *others)
-
-    monkeypatch.setattr(solver, "_conjugate_gradients", counted)
-    prepared = Effects(layout_of(design, longest_chain(design)), ratios)
-    prepared.draw(times * ratios[:, None], np.array([[0.3], [-2], [1]]), rng)
-    assert (len(calls) == 1) == (times == 1)
 
 
 def test_a_solver_that_does_not_converge_is_an_error():

@@ -1,100 +1,96 @@
-"""The box of ratios, and the polynomial that stands in for a likelihood on it."""
+"""Designs with so many levels or coefficients that polynomials stand in for their likelihood."""
 
 import numpy as np
 import pytest
-from model.mixed.cases import products, random_design
+from model.mixed import cases
+from model.mixed.cases import FLAT, VAGUE, WIDE, random_design, same_laws
+from support import has_mean, same_law
 
-from vcgibbs.model.mixed import interpolation
-from vcgibbs.model.mixed.interpolation import BEND, EDGE, Box, interpolate
-
-SIZES, LOW, HIGH = np.array([7.0, 12]), np.array([0, 0.8]), np.array([3.0, 4.5])
-BOX = Box(SIZES, LOW, HIGH, np.array([1.2, 2.6]))
-
-
-def test_coordinates_run_from_0_to_1_and_back_to_ratios(rng):
-    assert BOX.coordinates(np.expm1([LOW, HIGH]) / SIZES) == pytest.approx(
-        np.array([[0, 0], [1, 1]])
-    )
-    places = rng.random((5, 2))
-    assert BOX.coordinates(BOX.ratios(places)) == pytest.approx(places)
-    assert np.exp(BOX.logs(places)) == pytest.approx(1 + SIZES * BOX.ratios(places))
-    assert BOX.ratios(np.array([-3.0, -3])).tolist() == [0, 0]  # and never below
+from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.mixed import problem
+from vcgibbs.model.mixed.polynomial import Aim, polynomial_through
+from vcgibbs.model.mixed.posterior import mixed_posterior
+from vcgibbs.model.prior import VarianceLaw, half_t
 
 
-def test_coordinates_are_compressed_away_from_the_centre():
-    reach = BEND * np.sinh([-1, 0, 1, 2, 3])
-    box = Box(np.ones(1), 5 + reach[:1], 5 + reach[-1:], 5.0)
-    assert box.logs(np.linspace(0, 1, 5)) == pytest.approx(5 + reach)
+def test_a_smooth_function_is_reproduced_to_about_the_stated_error(rng):
+    def function(x):
+        return np.array([np.exp(x[0] * x[1]), 1 / (2 + x[1] - x[2])])
+
+    found = polynomial_through(lambda x: (function(x), np.ones(2)), 3, Aim(1e-6, 900))
+    points = rng.random((200, 3))
+    assert np.abs(found(points) - function(points.T)).mean() < 10 * found.error <= 1e-5
 
 
-def test_a_side_at_a_ratio_of_0_is_no_edge():
-    places = np.array([0.9 * EDGE, 1.1 * EDGE, 1 - 1.1 * EDGE, 1 - 0.9 * EDGE])[:, None]
-    assert BOX.at_edge(places).T.tolist() == [[0, 0, 0, 1], [1, 0, 0, 1]]
+def distance(found, direct, draws):
+    """In total variation, between the two laws of the log variances and coefficients."""
+    gaps = found.log_density(draws) - direct.log_density(draws)
+    return np.abs(gaps - np.median(gaps)).mean() / 2
 
 
-def test_nodes_are_leja_points_and_no_term_exceeds_1():
-    nodes = interpolation._leja()[0]
-    assert nodes[0] == 0.5 and sorted(nodes[1:3]) == pytest.approx([0, 1])
-    assert abs(nodes[3] - 0.5) == pytest.approx(12**-0.5, abs=0.001)
-    degrees = np.arange(interpolation.MAX_DEGREE + 1)[:, None]
-    at_nodes = interpolation._terms(degrees, nodes[:, None])
-    assert np.tril(at_nodes) == pytest.approx(np.eye(len(nodes)))
-    assert np.abs(interpolation._terms(degrees, np.linspace(0, 1, 300)[:, None])).max() < 1.001
+@pytest.mark.parametrize("shape", ["cn", "cc"])
+def test_a_polynomial_serves_for_the_cross_products(shape, monkeypatch):
+    rng = np.random.default_rng(1)
+    design = random_design(rng, shape, 300, (12, 4))
+    laws = same_laws(design, VAGUE, WIDE)
+    monkeypatch.setattr(problem, "SLOW", (np.inf,) * 4)
+    direct = mixed_posterior(design, laws)
+    monkeypatch.setattr(problem, "SLOW", (-np.inf,) * 4)
+    interpolated, draws = mixed_posterior(design, laws), direct.draw(20_000, rng)
+    assert 0 < distance(interpolated, direct, draws) < interpolated.error < 0.001
+    assert same_law(interpolated.draw(20_000, rng), draws)
+    assert interpolated.reml() == pytest.approx(direct.reml(), rel=1e-5)
 
 
-def counted(function):
-    def exact(ratios):
-        exact.calls += 1
-        return function(ratios)
+@pytest.mark.parametrize(
+    ("mu", "beta", "known"),
+    [
+        (FLAT, FLAT, False),
+        (CoefficientLaw(0.0, 4.0, 3.0), CoefficientLaw(0.8, 0.04), False),
+        (FLAT, CoefficientLaw(0.0, 1.0), True),
+    ],
+)
+def test_many_coefficients_agree_with_dense_matrices(mu, beta, known):
+    rng = np.random.default_rng(2)
+    design = random_design(rng, "cc", 90, (9, 6), covariates=24, known=known)
+    laws = same_laws(design, half_t(3, 4.0), beta) | {"mu": mu}
+    posterior = mixed_posterior(design, laws)
+    draws, count = posterior.draw(1500, rng), 3 - known
+    assert np.ptp(posterior.log_density(draws) - cases.log_joint(design, laws, draws)) < 0.01
 
-    exact.calls = 0
-    return exact
+    # By Stein's identity, the slope of the true log density has mean 0 under the true law.
+    def slopes(draws):
+        steps = np.exp(1e-4 * np.eye(draws.shape[1])[:count])
+        moved = np.array([cases.log_joint(design, laws, draws * step) for step in steps])
+        return (moved - cases.log_joint(design, laws, draws)).T / 1e-4
 
-
-def test_a_likelihood_is_reproduced_in_any_basis_and_held_level_outside_the_box(rng):
-    design = random_design(rng, "cc", 30, covariates=2)
-    likelihood, error = interpolate(lambda ratios: products(design, ratios), BOX, 30, 1e-5, 900)
-    anchor, basis = np.array([0.3, 2]), rng.normal(size=(4, 4))
-    places = np.vstack([rng.random((4, 2)), [1.4, -0.1]])
-    log_det, cross, squares = likelihood(anchor, basis)(np.log(BOX.ratios(places) / anchor).T)
-    assert 0 < error <= 1e-5 and squares == 0
-    for n, place in enumerate(np.clip(places, 0, 1)):
-        expected = products(design, BOX.ratios(place))
-        assert log_det[n] == pytest.approx(expected[0], abs=2e-4)
-        assert cross[..., n] == pytest.approx(basis.T @ expected[1] @ basis, rel=2e-4, abs=2e-4)
-
-
-def test_a_polynomial_costs_only_its_own_terms_and_those_next_to_them():
-    def cubic(ratios):
-        x, y = BOX.coordinates(ratios)
-        return 2 + np.cos(1) * x**3 + x * y, np.eye(1)
-
-    exact = counted(cubic)
-    likelihood, error = interpolate(exact, BOX, 10, 1e-9, 500)
-    anchor = BOX.ratios(np.array([0.3, 0.8]))
-    assert likelihood(anchor, np.eye(1))(np.zeros((2, 1))).log_det == pytest.approx(
-        cubic(anchor)[0]
-    )
-    # 1, x, x², x³, y and xy; then x⁴, y² and x²y are found to be 0.
-    assert (exact.calls, error) == (9, pytest.approx(0, abs=1e-12))
+    assert has_mean(slopes(draws), 0)
+    assert not has_mean(slopes(draws * np.where(np.arange(count + 25) < count, 1.3, 1)), 0)
+    assert_is_reml(design, list(posterior.reml().values())[:count])
 
 
-@pytest.mark.parametrize("budget", [1, 12, 500])
-def test_a_kink_stops_at_the_budget_or_the_highest_degree(budget):
-    box = Box(SIZES[:1], LOW[:1], HIGH[:1])
-    exact = counted(lambda ratios: (1 + abs(ratios[0] - 0.4), np.eye(1)))
-    interpolate(exact, box, 10, 1e-12, budget)
-    assert exact.calls == min(budget, interpolation.MAX_DEGREE + 1)
+def assert_is_reml(design, variances):
+    inverse, x = np.linalg.inv(cases.covariance(design, variances)), design.x
+    p = inverse - inverse @ x @ np.linalg.solve(x.T @ inverse @ x, x.T @ inverse)
+    for z, variance in zip(cases.indicators(design), variances, strict=False):
+        seen, expected = np.square(z.T @ (p @ design.y)).sum(), (z * (p @ z)).sum()
+        assert seen == pytest.approx(expected, rel=1e-4) if variance else seen < expected
 
 
-def test_the_error_is_in_units_of_the_log_density():
-    lower = np.array([[1, 0, 0], [0.3, 1, 0], [-0.7, 0.2, 1]])
-    cross = lower * [4, 9, 50] @ lower.T
-    values, effects = interpolation._packed(-6, cross, 200)
-    assert values == pytest.approx([-6, *np.log([4, 9, 50]), 0.3, -0.7, 0.2])
-    # A determinant enters by its root, the residual by N/2 times its log, and a regression's slope
-    # in its standard errors: here the residual sd is 1/2.
-    assert effects == pytest.approx([0.5, 0.5, 0.5, 100, 2 / 3, 2 / 0.5, 3 / 0.5])
-    assert interpolate(lambda _: (-6, cross), BOX, 200, 0, 1)[1] == pytest.approx(
-        np.abs(values) @ effects
-    )
+def test_reml_is_found_where_the_prior_has_taken_the_polynomial_elsewhere():
+    design = random_design(np.random.default_rng(2), "cc", 900, (80, 70), covariates=0)
+    a, b = (each.codes for each in design.factors)
+    design = design._replace(y=design.y + 30 * np.sin(a * a) + 5 * np.cos(b * b))
+    laws = same_laws(design, half_t(3, 100.0)) | {"between_variance[a]": VarianceLaw(500.0, 5000.0)}
+    posterior = mixed_posterior(design, laws)
+    *variances, _ = posterior.reml().values()
+    assert posterior.summaries()["between_variance[a]"].q975 < variances[0] / 5
+    assert_is_reml(design, variances)
+
+
+def test_known_errors_may_leave_nothing_to_explain(rng):
+    design = random_design(rng, "c", 700, (500,), known=True)._replace(y=np.zeros(700))
+    laws = same_laws(design, half_t(3, 4.0))
+    posterior = mixed_posterior(design, laws)
+    draws = posterior.draw(4, rng)
+    assert np.ptp(posterior.log_density(draws) - cases.log_joint(design, laws, draws)) < 0.002

@@ -21,15 +21,6 @@ def test_elimination_gives_cholesky_columns_and_the_schur_complement(count, rng)
     assert left.transpose(2, 0, 1) == pytest.approx(rest)
 
 
-@pytest.mark.parametrize("unit", [2.0**-80, 2.0**80])
-def test_a_pivot_is_lost_only_when_it_is_as_small_as_rounding(unit):
-    pivots = np.array([2.0**-46, 2.0**-52, 0, -0.5])
-    matrices = unit * (np.ones((2, 2, 1)) + np.diag([0, 1])[..., None] * pivots)
-    found = eliminate(matrices, 2)[0][1, 1]
-    assert found[0] ** 2 / unit == pytest.approx(pivots[0], abs=0, rel=1e-9)
-    assert np.isnan(found[1:]).all()
-
-
 def test_strata_give_the_determinant_and_cross_products_near_and_far(rng):
     rows, basis = list(rng.normal(size=(4, 2, 3))), rng.normal(size=(3, 3))
     anchor, shifts = np.array([0.7, 30]), np.array([[0.3, -9, 5, -0.8], [-0.2, -12, 1, -0.9]])

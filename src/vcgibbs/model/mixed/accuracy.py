@@ -7,39 +7,25 @@ from numpy.random import Generator
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
+from vcgibbs.model.mixed.box import EDGE
 from vcgibbs.model.mixed.density import FARTHEST, Density
 from vcgibbs.model.mixed.effects import TOLERANCE
-from vcgibbs.model.mixed.interpolation import EDGE
 from vcgibbs.model.mixed.problem import Problem
-from vcgibbs.model.mixed.proposal import Proposal, draw_points, weighted_draws
+from vcgibbs.model.mixed.proposal import Proposal, weighted_draws
+from vcgibbs.model.mixed.survey import Survey
 
 MAX_ERROR = 0.001
-FRESH = 8  # draws at which an interpolant is checked
+FRESH = 8  # draws at which the cross-products' polynomial is checked
+FRESH_MARGINAL = 100  # and at which the other is, for much less
 
 
-def beyond(density: Density, points: Array, i: int, decay: float) -> Array:
-    """How many times its own mass each point stands for above the box, along variance i.
-
-    There the tail falls exponentially in the log variance, at the rate `decay`.
-    """
-    if i >= density.factors or decay <= 0:
-        return np.zeros(len(points))
-    box = density.model.box
-    depth = (box.high - box.logs(np.array(1 - EDGE)))[i]
-    return (density.in_box(points)[:, i] > 1 - EDGE) / math.expm1(min(decay * depth, 700))
-
-
-def _truncation(problem: Problem, density: Density, proposal: Proposal, rng: Generator) -> float:
-    """About the mass outside the box, from that at its edges."""
-    points, weights, _ = weighted_draws(density, proposal.mixture, 4000, rng)
-    points, weights = points[weights > 0], weights[weights > 0] / len(weights)
-    edges = density.model.box.at_edge(density.in_box(points))
-    edges |= np.abs(points[:, : density.factors]) > FARTHEST / 2
-    masses = (
-        weights @ np.maximum(edge, beyond(density, points, f, problem.orders[f]))
-        for f, edge in enumerate(edges.T)
-    )
-    return float(sum(masses))
+def _truncation(problem: Problem, density: Density, points: Array, masses: Array) -> float:
+    """About the mass outside the box: that at its edges, or its continuation if that is more."""
+    box, places = density.model.box, density.in_box(points)
+    edges = box.at_edge(places) | (np.abs(points[:, : density.factors]) > FARTHEST / 2)
+    falls = problem.orders[: density.factors] * (box.high - box.logs(1 - EDGE))
+    above = (places > 1 - EDGE) / np.expm1(np.clip(falls, 1e-300, 700))
+    return float(masses @ np.maximum(edges, above).sum(1))
 
 
 def _rounding(density: Density, points: Array) -> float:
@@ -51,25 +37,36 @@ def _rounding(density: Density, points: Array) -> float:
 
 
 def _interpolation(problem: Problem, density: Density, points: Array, rng: Generator) -> float:
-    """Half the standard deviation of the error in the log density, which bounds the distance."""
-    true = Density(problem.model, density.anchor, density.centre, density.root)
-    coefficients = density.coefficients(points, rng.standard_normal((len(points), density.size)))
-    gaps = true.joint(points, coefficients) - density.joint(points, coefficients)
-    return float(np.std(gaps, ddof=1)) / 2
+    """From the standard deviation of the error in the log density; half of it is a bound."""
+    error = 0.0
+    if problem.many_levels:
+        true = Density(problem.model, density.anchor, density.centre, density.root)
+        few = points[:FRESH]
+        coefficients = density.coefficients(few, rng.standard_normal((FRESH, density.size)))
+        gaps = true.joint(few, coefficients) - density.joint(few, coefficients)
+        error += np.std(gaps, ddof=1)  # not halved, since so few draws measure it
+    if density.model.marginal:
+        few = points[:FRESH_MARGINAL]
+        error += np.std(density.factorised(few)[0] - density(few), ddof=1) / 2
+    return float(error)
 
 
 def errors(
-    problem: Problem, density: Density, proposal: Proposal, rng: Generator
+    problem: Problem, survey: Survey, proposal: Proposal, rng: Generator
 ) -> dict[str, float]:
     """Estimates of each part. They add up to a bound on the whole."""
-    truncation = _truncation(problem, density, proposal, rng)
-    points = draw_points(density, proposal, 500, rng)
-    interpolation = _interpolation(problem, density, points[:FRESH], rng) if problem.dear else 0.0
+    density = survey.density
+    points, weights, _ = weighted_draws(density, proposal.wide, 4000, rng)
+    points, masses = points[weights > 0], weights[weights > 0] / len(weights)
+    # Evenly by weight, so that a second mode has its share of the checks.
+    chosen = np.searchsorted(np.cumsum(masses), (np.arange(500) + 0.5) / 500)
+    draws = points[rng.permutation(chosen)]
     return {
         "rejection": proposal.error,
-        "truncation": truncation,
-        "rounding": _rounding(density, points),
-        "interpolation": 2 * interpolation,  # doubled, since so few draws measure it
+        "truncation": _truncation(problem, density, points, masses),
+        "conflict": float(np.exp(np.minimum(survey.beyond - survey.modes.values[0], 0)).sum()),
+        "rounding": _rounding(density, draws),
+        "interpolation": _interpolation(problem, density, draws, rng),
         "the effects": TOLERANCE,
     }
 
@@ -77,6 +74,8 @@ def errors(
 def refusal(parts: dict[str, float]) -> InputError:
     """Why the errors add up to too much."""
     causes = {
+        "conflict": "the prior of a coefficient is so far from the data that a factor's variance "
+        "may grow vastly to explain the gap. Check its mean and units, or make it flat",
         "truncation": "it has mass where a factor's variance is vastly above the residual one: the "
         "prior is too close to improper, or not in the units of the data",
         "rejection": "it is a thin curved ridge: the data can hardly tell two variances apart. "

@@ -13,11 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.interpolation import Box
+from vcgibbs.model.mixed.box import Box
 from vcgibbs.model.mixed.likelihood import Expansion, Likelihood, diagonals, eliminate, triangle_of
 from vcgibbs.model.prior import VarianceLaw, log_density
 
 FARTHEST = 200.0  # from the anchor, in a log variance
+# The log likelihood with the coefficients integrated out, from λ, σe² and a Student-t's multiplier.
+Marginal = Callable[[Array, Array, Array | float], Array]
 
 
 class Model(NamedTuple):
@@ -33,6 +35,7 @@ class Model(NamedTuple):
         freedom: If finite, the first row is a Student-t with these degrees of freedom instead.
         start: Variances from which to search.
         width: About the size of the largest matrix that a point needs.
+        marginal: A quicker way to the density of the variances alone, if there is one.
     """
 
     likelihood: Likelihood
@@ -44,6 +47,7 @@ class Model(NamedTuple):
     freedom: float
     start: Array
     width: int
+    marginal: Marginal | None = None
 
     @property
     def limits(self) -> Array:
@@ -73,6 +77,7 @@ class Density:
         self.rows = model.rows @ basis
         with np.errstate(divide="ignore"):
             limits = np.log(model.limits / anchor)
+            self._least_shifts, self._greatest_shifts = np.log(model.box.limits / self.ratios)
         self.low, self.high = np.clip(limits, -FARTHEST, FARTHEST)
         self.block = max(64, 2**17 // (model.width + 4) ** 2)
 
@@ -96,7 +101,7 @@ class Density:
     def into_box(self, points: Array) -> Array:
         """The points, with each factor's variance moved so that its ratio is in the box."""
         place, moved = self.in_box(points), points.copy()
-        ratios = np.maximum(self.model.box.ratios(np.clip(place, 0, 1)), 1e-300)
+        ratios = np.maximum(self.model.box.ratios(np.clip(place, 1e-12, 1 - 1e-12)), 1e-300)
         nearest = np.log(ratios / self.ratios) + self.within_shift(points)[:, None]
         np.copyto(moved[:, : self.factors], nearest, where=(place < 0) | (place > 1))
         return moved
@@ -106,10 +111,17 @@ class Density:
         log_det, cross, squares = self.expansion(self.shifts(points).T)
         within = self.within_shift(points)
         value = -(log_det + self.model.observations * within + squares * np.expm1(-within)) / 2
-        for i, law in enumerate(self.model.laws[: len(self.anchor) - self.student]):
-            value += log_density(law, self.anchor[i] * np.exp(points[:, i]))
+        value += self._log_prior(points[:, : len(self.anchor) - self.student])
         normal = self.rows[int(self.student) :]
         return value, cross * np.exp(-within) + (normal.T @ normal)[..., None]
+
+    def _log_prior(self, points: Array) -> Array:
+        """Of the coordinates that the points have, which may be only the first few."""
+        columns = zip(self.model.laws, self.anchor, points.T, strict=False)
+        return np.sum([log_density(law, at * np.exp(x)) for law, at, x in columns], axis=0)
+
+    def _multiplier(self, points: Array) -> Array | float:
+        return self.anchor[-1] * np.exp(points[:, -1]) if self.student else 1.0
 
     def joint(self, points: Array, coefficients: Array) -> Array:
         """The log density of the log variances and β, with a Student-t's multiplier left out."""
@@ -125,7 +137,7 @@ class Density:
         """The log density, and the Cholesky factor of γ's precision with one more row, L⁻¹ b."""
         value, form = self.given_coefficients(points)
         if self.student:
-            multiplier = self.anchor[-1] * np.exp(points[:, -1])
+            multiplier = self._multiplier(points)
             form += np.outer(self.rows[0], self.rows[0])[..., None] / multiplier
             value += log_density(self.model.laws[-1], multiplier) - points[:, -1] / 2
         lower, left = eliminate(form, self.size)
@@ -133,16 +145,43 @@ class Density:
 
     @np.errstate(all="ignore")  # far out a density is 0
     def __call__(self, points: Array) -> Array:
-        flat = points.reshape(-1, points.shape[-1])
-        values = self.in_blocks(self._inside, flat)
-        return np.where(np.isfinite(values), values, -np.inf).reshape(points.shape[:-1])
+        flat = np.asfortranarray(points.reshape(-1, points.shape[-1]))  # each coordinate contiguous
+        if self.model.marginal:
+            values = np.concatenate([self._quickly(flat[part]) for part in blocks(len(flat), 1024)])
+        else:
+            values = self.in_blocks(lambda block: self.factorised(block)[0], flat)
+        shifts = self.shifts(flat)
+        inside = ((self._least_shifts <= shifts) & (shifts <= self._greatest_shifts)).all(1)
+        inside &= ((self.low <= flat) & (flat <= self.high)).all(1) & np.isfinite(values)
+        return np.where(inside, values, -np.inf).reshape(points.shape[:-1])
 
-    def _inside(self, points: Array) -> Array:
-        points = np.asfortranarray(points)  # so that each coordinate is contiguous
-        place = self.in_box(points)
-        inside = ((place >= 0) & (place <= 1)).all(1)
-        inside &= ((points >= self.low) & (points <= self.high)).all(1)
-        return np.where(inside, self.factorised(points)[0], -np.inf)
+    def _quickly(self, points: Array) -> Array:
+        assert self.model.marginal
+        ratios, sds = self.ratios_at(points)
+        value = self.model.marginal(ratios, sds**2, self._multiplier(points))
+        return value + self._log_prior(points)
+
+    @np.errstate(all="ignore")
+    def conflict(self, points: Array) -> Array:
+        """The χ² between the coefficients' estimates and their prior means, at each point."""
+        flat = points.reshape(-1, points.shape[-1])
+        if not len(self.rows):
+            return np.zeros(points.shape[:-1])
+        return self.in_blocks(self._conflict, flat).reshape(points.shape[:-1])
+
+    def _conflict(self, points: Array) -> Array:
+        cross = self.expansion(self.shifts(points).T).cross * np.exp(-self.within_shift(points))
+        # Eliminating γ from [[X′V⁻¹X, G′, X′V⁻¹y], [G, −S, h], [·, ·, ·]] leaves minus the
+        # covariance of the differences G γ̂ − h, and those differences.
+        size, count = self.size, len(self.rows)
+        matrix = np.zeros((size + count + 1, size + count + 1, len(points)))
+        matrix[:size, :size], matrix[-1, :size] = cross[:size, :size], cross[-1, :size]
+        matrix[size:-1, :size] = self.rows[:, :size, None]
+        matrix[-1, size:-1] = self.rows[:, -1, None]
+        left = -eliminate(matrix, size)[1]
+        left[0, 0] += self._multiplier(points)
+        left[range(1, count), range(1, count)] += 1
+        return np.square(eliminate(left, count)[0][-1]).sum(0)
 
     def in_blocks(self, function: Callable[..., Array], *arrays: Array) -> Array:
         """Apply a function to a few rows of the arrays at a time."""

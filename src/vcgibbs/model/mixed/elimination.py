@@ -135,7 +135,8 @@ def in_bulk(layout: Layout) -> Likelihood:
                 shrunk = sums / growth[:, None]
                 cross -= ratios[factor] * np.einsum("lin,ljn->ijn", shrunk[:, 1:], sums[:, 1:])
                 if ascent is not None:
-                    sums = (ascent @ shrunk.reshape(len(sums), -1)).reshape(-1, *sums.shape[1:])
+                    flat = shrunk.reshape(len(sums), sums[0].size)
+                    sums = (ascent @ flat).reshape(ascent.shape[0], *sums.shape[1:])
             cross[range(count), range(count)] += 1 / ratios[layout.owners]
             lower, left = eliminate(cross, count)
             log_det += np.log(diagonals(lower) ** 2 * ratios[layout.owners]).sum(0)

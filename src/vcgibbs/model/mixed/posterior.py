@@ -9,8 +9,8 @@ from numpy.random import Generator
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
-from vcgibbs.model.interface import Summary
-from vcgibbs.model.mixed import locating, summaries
+from vcgibbs.model.interface import MomentErrors, Summary
+from vcgibbs.model.mixed import locating
 from vcgibbs.model.mixed.accuracy import MAX_ERROR, errors, refusal
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.density import FARTHEST, blocks, variances_at
@@ -18,6 +18,15 @@ from vcgibbs.model.mixed.effects import CELLS, Effects
 from vcgibbs.model.mixed.elimination import cost_in_bulk, layout_of, longest_chain
 from vcgibbs.model.mixed.problem import pose
 from vcgibbs.model.mixed.proposal import draw_points, fit_proposal
+from vcgibbs.model.mixed.reml import reml
+from vcgibbs.model.mixed.sample import Sample, even_sample, representatives
+from vcgibbs.model.mixed.summaries import (
+    Summarised,
+    coefficient_moments,
+    normal_quantiles,
+    of_coefficients,
+    of_variances,
+)
 from vcgibbs.model.parameters import INTERCEPT, Parameter
 from vcgibbs.model.summaries import quantile_levels
 
@@ -46,20 +55,22 @@ class MixedPosterior:
         self.problem, self._given = problem, (design, dict(laws))
         self.parameters: tuple[Parameter, ...] = problem.design.parameters
         self.names = [each.name for each in self.parameters]
-        tolerance, wide, budget = locating.TOLERANCE, False, math.inf
-        if problem.layout and not problem.dear:
+        self._summaries: dict[float, Summarised] = {}
+        tolerance, keep_wide, budget = locating.TOLERANCE, False, math.inf
+        if problem.layout and not problem.interpolated:
             budget = PROPOSAL_WORK / cost_in_bulk(problem.layout)
-        for _ in range(3 if problem.dear else 1):
-            self.density, peaks = locating.locate(problem, rng, tolerance, wide)
-            self.proposal = fit_proposal(self.density, peaks, rng, budget)
-            self.errors = errors(problem, self.density, self.proposal, rng)
+        for _ in range(3 if problem.interpolated else 1):
+            survey = locating.locate(problem, rng, tolerance, keep_wide)
+            self.density = survey.density
+            self.proposal = fit_proposal(survey, problem.powers, rng, budget)
+            self.errors = errors(problem, survey, self.proposal, rng)
             self.error = sum(self.errors.values())
             if self.error < MAX_ERROR:
                 return
             rough, cut = (self.errors[k] > MAX_ERROR / 4 for k in ("interpolation", "truncation"))
-            if not (rough or cut):  # another interpolant would be no different
+            if not (rough or cut):  # another polynomial would be no different
                 break
-            tolerance, wide = tolerance / 8 if rough else tolerance, wide or cut
+            tolerance, keep_wide = tolerance / 8 if rough else tolerance, keep_wide or cut
         raise refusal(self.errors)
 
     def __reduce__(self) -> tuple[type, tuple[Design | Balanced, Laws]]:
@@ -101,24 +112,39 @@ class MixedPosterior:
     @np.errstate(all="ignore")
     def coefficients_given(self, draws: Array) -> tuple[Array, Array]:
         points = self.density.into_box(self._split(draws)[0])
-        moments = summaries.coefficient_moments(self.problem, self.density, points)
+        moments = coefficient_moments(self.problem, self.density, points)
         means, sds = moments.reshape(2, *draws.shape[:-1], self.density.size)
         return self.problem.origin + means, sds
 
     def moment_orders(self) -> dict[str, float]:
         return dict(zip(self.names, self.problem.orders.tolist(), strict=True))
 
+    @functools.cached_property
+    def _reml(self) -> Array:
+        return reml(self.problem, self.density, np.random.default_rng(SEED))
+
     def reml(self) -> dict[str, float]:
-        values = locating.reml(self.problem, self.density, np.random.default_rng(SEED))
-        return dict(zip(self.names, values.tolist(), strict=True))
+        return dict(zip(self.names, self._reml.tolist(), strict=True))
 
     @functools.cached_property
-    def _sample(self) -> summaries.Sample:
-        rng = np.random.default_rng(SEED + 1)
-        return summaries.even_sample(self.density, self.proposal.mixture, self.problem.powers, rng)
+    def _sample(self) -> Sample:
+        return even_sample(self.density, self.proposal.wide, np.random.default_rng(SEED + 1))
+
+    def _summarised(self, level: float) -> Summarised:
+        if level not in self._summaries:
+            problem, density, levels = self.problem, self.density, quantile_levels(level)
+            variances, shares = of_variances(problem, density, self._sample, levels)
+            rng = np.random.default_rng(SEED + 2)
+            coefficients = of_coefficients(problem, density, self.proposal.wide, levels, rng)
+            self._summaries[level] = variances | coefficients | shares
+        return self._summaries[level]
 
     def summaries(self, level: float = 0.95) -> dict[str, Summary]:
-        return summaries.summarise(self.problem, self.density, self._sample, quantile_levels(level))
+        return {name: summary for name, (summary, _) in self._summarised(level).items()}
+
+    def moment_errors(self) -> dict[str, MomentErrors]:
+        found = self._summarised(next(iter(self._summaries), 0.95))  # any level will do
+        return {name: errors for name, (_, errors) in found.items()}
 
     @functools.cached_property
     def _effects(self) -> tuple[Effects, list[str], bool]:
@@ -161,12 +187,12 @@ class MixedPosterior:
         effects, names, one_way = self._effects
         cost = (len(effects.layout.weights) + effects.count) * (effects.count + 30)
         count = int(np.clip(EFFECTS_WORK / cost, 64, 2048))
-        points, weights = summaries.representatives(self._sample, count)
+        points, weights, _ = representatives(self._sample, count)
         given = map(self._effects_given, points)
         found = {}
         for name, laws in zip(names, zip(*given, strict=True), strict=True):
             means, sds = np.stack(laws, -1)
-            quantiles = summaries.normal_quantiles(weights, means, sds, quantile_levels(level))
+            quantiles = normal_quantiles(weights, means, sds, quantile_levels(level))
             origin = self.problem.design.origin if one_way else 0
             found[name] = origin + np.column_stack([means @ weights, quantiles])
         return found

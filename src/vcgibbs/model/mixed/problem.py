@@ -10,8 +10,8 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Design, Laws
 from vcgibbs.model.mixed import elimination
 from vcgibbs.model.mixed.balanced import Balanced, balanced_of
+from vcgibbs.model.mixed.box import Box
 from vcgibbs.model.mixed.density import Model
-from vcgibbs.model.mixed.interpolation import Box
 from vcgibbs.model.mixed.likelihood import Likelihood, by_strata, triangle_of
 from vcgibbs.model.mixed.tails import tail_orders
 from vcgibbs.model.parameters import INTERCEPT
@@ -21,8 +21,9 @@ MAX_FACTORS = 4
 MAX_COEFFICIENTS = 100
 MAX_CROSSED_LEVELS = 5000  # outside the longest chain of nested factors, unless balanced
 MAX_RATIO = 1e14  # of λ if balanced, and otherwise of N · λ: past it rounding swallows σe²
-# By the number of factors: the nanoseconds a point past which an interpolant is worth making.
-DEAR = (2e3, 5e3, 10e3, 20e3)
+MANY_COEFFICIENTS = 16  # with more, integrating them out at every point takes too long
+# By the number of factors: the nanoseconds a point past which a polynomial is worth making.
+SLOW = (2e3, 5e3, 10e3, 20e3)
 FEW_SPARE_ROWS = 100  # with fewer, and 3 factors, the posterior is too wide to interpolate well
 
 
@@ -34,7 +35,8 @@ class Problem(NamedTuple):
         fitted: The user's coefficients are origin + fitted + to_coefficients · this design's.
         to_coefficients: See `fitted`.
         model: The likelihood and the prior.
-        dear: Must the likelihood be interpolated?
+        many_levels: Must log det V and the cross-products be interpolated?
+        many_coefficients: Must the likelihood of the variances alone be?
         layout: The design's rows, if they have been reduced for the likelihood.
         orders: Each parameter has moments below this order only.
     """
@@ -43,7 +45,8 @@ class Problem(NamedTuple):
     fitted: Array
     to_coefficients: Array
     model: Model
-    dear: bool
+    many_levels: bool
+    many_coefficients: bool
     layout: elimination.Layout | None
     orders: Array
 
@@ -53,14 +56,19 @@ class Problem(NamedTuple):
         return len(self.orders) - len(self.fitted)
 
     @property
+    def interpolated(self) -> bool:
+        return self.many_levels or self.many_coefficients
+
+    @property
     def origin(self) -> Array:
         return self.design.origin * (np.array(self.design.coefficients, str) == INTERCEPT)
 
     @property
     def powers(self) -> Array:
-        """For each variance, the highest power whose mean exists and is in a summary."""
+        """For each coordinate, the highest power of its variance whose mean is in a summary."""
         orders = self.orders[: self.variances]
-        return np.select([orders > 2, orders > 1, orders > 0.5], [2, 1, 0.5], 0)
+        powers = np.select([orders > 2, orders > 1, orders > 0.5], [2, 1, 0.5], 0)
+        return np.pad(powers, (0, len(self.model.laws) - self.variances))
 
     def as_given(self, coefficients: Array) -> Array:
         """The user's coefficients, from this design's."""
@@ -91,7 +99,7 @@ def _whitened(design: Design | Balanced) -> tuple[Design | Balanced, Array, Arra
 def _likelihood(
     design: Design | Balanced,
 ) -> tuple[Likelihood, Box, bool, elimination.Layout | None]:
-    """The likelihood, where it holds, whether it is dear, and any layout made for it."""
+    """The likelihood, where it holds, whether it is slow, and any layout made for it."""
     balanced = design if isinstance(design, Balanced) else balanced_of(design)
     if balanced:
         dimensions, _, rows = zip(*balanced.strata, strict=True)
@@ -110,11 +118,11 @@ def _likelihood(
     sizes = np.array([np.bincount(factor.codes, weights).max() for factor in design.factors])
     box = Box(sizes, 0 * sizes, np.log(sizes * MAX_RATIO / weights.sum()))
     spare = len(design.y) - sum(len(factor.levels) for factor in design.factors)
-    limit = DEAR[len(sizes) - 1] * (10 if spare < FEW_SPARE_ROWS and len(sizes) > 2 else 1)
-    # An interpolant too must multiply out the coefficients' cross-products.
-    dear = elimination.cost_in_bulk(layout) > limit + design.x.shape[1] ** 3 / 2
-    likelihood = elimination.point_by_point(layout) if dear else elimination.in_bulk(layout)
-    return likelihood, box, dear, layout
+    limit = SLOW[len(sizes) - 1] * (10 if spare < FEW_SPARE_ROWS and len(sizes) > 2 else 1)
+    # A polynomial too must multiply out the coefficients' cross-products.
+    slow = elimination.cost_in_bulk(layout) > limit + design.x.shape[1] ** 3 / 2
+    likelihood = elimination.point_by_point(layout) if slow else elimination.in_bulk(layout)
+    return likelihood, box, slow, layout
 
 
 def pose(design: Design | Balanced, laws: Laws) -> Problem:
@@ -156,7 +164,7 @@ def pose(design: Design | Balanced, laws: Laws) -> Problem:
         raise InputError("the fixed terms fit every row exactly, so there is no variance to split")
     start = np.full(len(of_variances), usual / (factors + 1))
     start[len(of_spreads) :] = 1
-    likelihood, box, dear, layout = _likelihood(white)
+    likelihood, box, slow, layout = _likelihood(white)
     model = Model(
         likelihood,
         box,
@@ -166,6 +174,7 @@ def pose(design: Design | Balanced, laws: Laws) -> Problem:
         rows[proper] / spreads[proper, None],
         freedom,
         np.clip(start, *np.transpose([(law.low, law.high) for law in of_variances])),
-        len(layout.within) if layout and not dear else size,
+        len(layout.within) if layout and not slow else size,
     )
-    return Problem(white, fitted, inverse, model, dear, layout, np.append(of_spreads, orders))
+    orders = np.append(of_spreads, orders)
+    return Problem(white, fitted, inverse, model, slow, size > MANY_COEFFICIENTS, layout, orders)

@@ -1,0 +1,113 @@
+"""The modes that a prior makes when it is far from the data.
+
+Given the variances, let χ² be the squared distance between the coefficients' estimates and their
+prior means, in the standard deviations of that difference. The log posterior is then
+
+    envelope − χ²/2,
+
+where the *envelope* is the log posterior that the same prior would give if it were centred on the
+estimates. χ² falls as any variance grows. So a conflict can make new modes only where some
+variances are above the envelope's mode; it has nothing more to offer once they are as large as the
+misfit of the prior means; and where the envelope is negligible, so is the posterior.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from vcgibbs.model.data import Array
+from vcgibbs.model.mixed.climbing import SHORT_STEP, Peaks, climb, distinct, joined
+from vcgibbs.model.mixed.density import Density
+
+# The log density is a sum of terms that each bend over about 1 in a log variance, however many
+# observations there are. So its modes are about that far apart, even when they are very narrow.
+SPACING = 0.5
+MARGIN = 3.0  # in a log variance, above the misfit
+SLIGHT = 1.0  # a χ² below this can change the envelope too little to hide anything
+
+
+class Envelope:
+    """A `climbing.Surface`."""
+
+    def __init__(self, density: Density) -> None:
+        self.density, self.low, self.high = density, density.low, density.high
+
+    def __call__(self, points: Array) -> Array:
+        values = self.density(points) + self.density.conflict(points) / 2
+        return np.where(np.isnan(values), -np.inf, values)
+
+
+class FarModes(NamedTuple):
+    """What the search found, and what it could not reach.
+
+    Attributes:
+        modes: Those that were given, and any others.
+        beyond: By factor, the greatest log density that a mode above the box could have.
+    """
+
+    modes: Peaks
+    beyond: Array
+
+
+def highest_variance(density: Density) -> float:
+    """No mode has a variance much above this."""
+    model = density.model
+    # X is orthonormal and y orthogonal to it, so these coefficients' squares are their misfit's.
+    nearest = np.linalg.lstsq(model.rows[:, :-1], model.rows[:, -1])[0]
+    variances = slice(len(density.anchor) - density.student)
+    seen = np.maximum(density.anchor, model.start)[variances].max()
+    return float(max(nearest @ nearest / model.observations, seen)) * math.exp(MARGIN)
+
+
+def _lines(density: Density, origins: Array) -> tuple[Array, Array]:
+    """Points indexed (origin, set, step), at which each set of variances is raised in turn.
+
+    Those in the set are raised to a common level, up to the highest. The sets are returned too.
+    """
+    sets = np.array(list(itertools.product([False, True], repeat=origins.shape[1]))[1:])
+    variances = density.anchor.copy()
+    if density.student:  # the multiplier times the prior's own variance
+        row = density.model.rows[0, :-1]
+        variances[-1] /= row @ row * density.model.observations
+    highest = np.log(highest_variance(density) / variances)
+    depths = np.where(sets, highest - origins[:, None], 0).max(-1).clip(0)
+    drops = np.maximum(depths[..., None] - np.arange(0, depths.max() + SPACING, SPACING), 0)
+    levels = np.where(sets[:, None], highest - drops[..., None], -np.inf)
+    return np.minimum(np.maximum(origins[:, None, None], levels), density.high), sets
+
+
+def _local_maxima(lines: Array, values: Array) -> Array:
+    """The points of the lines, but for their first, that are higher than their neighbours."""
+    padded = np.pad(values, ((0, 0), (0, 0), (0, 1)), constant_values=-np.inf)
+    inner = padded[..., 1:-1]
+    return lines[..., 1:, :][(inner > padded[..., :-2]) & (inner >= padded[..., 2:])]
+
+
+def _beyond(density: Density, lines: Array, sets: Array, values: Array) -> Array:
+    """By factor: the envelope where a line that raises it ends early, with a conflict left."""
+    which = np.nonzero(np.isfinite(values[..., 0]) & np.isneginf(values[..., -1]))
+    last = np.isneginf(values[which]).argmax(1) - 1
+    left = density.conflict(lines[(*which, last)])
+    bounds = np.where(left > SLIGHT, values[(*which, last)] + left / 2, -np.inf)
+    raised = sets[which[1], : density.factors]
+    return np.where(raised, bounds[:, None], -np.inf).max(0, initial=-np.inf)
+
+
+def far_modes(density: Density, modes: Peaks) -> FarModes:
+    """Look upwards from these modes and the envelope's, and then from each new one."""
+    origins, beyond = modes.points, np.full(density.factors, -np.inf)
+    usual = density.into_box(np.log(density.model.start / density.anchor)[None])
+    if density.conflict(np.vstack([usual, origins])).max() > SLIGHT:
+        origins = np.vstack([origins, climb(Envelope(density), usual, tolerance=0.1).points])
+    for _ in range(len(density.anchor)):  # each round can relieve one more conflict
+        lines, sets = _lines(density, origins)
+        values, known = density(lines), len(modes.points)
+        beyond = np.maximum(beyond, _beyond(density, lines, sets, values))
+        starts = np.unique(_local_maxima(lines, values), axis=0)
+        modes = distinct(joined(modes, climb(density, starts, longest=SHORT_STEP)))
+        origins = modes.points[known:]
+        if not len(origins):
+            break
+    return FarModes(modes, beyond)
