@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from tabulate import tabulate
 
-from vcgibbs.analysis.problem import pose, read_problem
-from vcgibbs.model.marginals import log_marginals, probability_below
+from vcgibbs.model.one_way.marginals import log_marginals, probability_below
+from vcgibbs.model.one_way.summaries import mu_marginal
 from vcgibbs.model.simulate import simulate
-from vcgibbs.model.summaries import mu_marginal
+from vcgibbs.problem.posing import pose, read_problem
 from vcgibbs.streams import stream
 
 RUNS, RANDOM_DESIGNS = 200, 10

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.commands import COMMAND, DYESTUFF, measure
 from benchmarks.samplers import Rows, rng
-from vcgibbs.analysis.problem import read_problem
+from vcgibbs.problem.posing import read_problem
 
 DRAWS = 100_000
 # The prior of the BUGS examples, which MCMCglmm can state too.

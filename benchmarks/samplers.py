@@ -14,10 +14,10 @@ from vcgibbs.compiled import formula
 from vcgibbs.diagnostics.error_bars import standard_error
 from vcgibbs.model.data import Array, Data, balanced, pool
 from vcgibbs.model.laws import resolve
-from vcgibbs.model.model import group_means, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import group_means, make_model
+from vcgibbs.model.one_way.summaries import PARAMETERS
 from vcgibbs.model.prior import Prior, Priors
-from vcgibbs.model.summaries import PARAMETERS
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, run_literal
 from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS, short_forms

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 from support import BUGS, DYESTUFF, PRIOR
 
-from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.faults import likely_cause
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.simulate import typical
+from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 

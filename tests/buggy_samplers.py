@@ -7,7 +7,7 @@ and the coefficients a flat one.
 import numpy as np
 import pandas as pd
 
-from vcgibbs.analysis.problem import read_problem
+from vcgibbs.problem.posing import read_problem
 
 BUGS = (
     "stale variance",  # the coefficients are drawn with the last iteration's variances

@@ -15,12 +15,12 @@ from support import (
     unequal_data,
 )
 
-from vcgibbs.analysis.engines import engine_of
-from vcgibbs.analysis.problem import pose
 from vcgibbs.model.data import balanced, pool
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior, VarianceLaw, as_priors
+from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.one_way.chains import run_parameters, stationary_states
 from vcgibbs.samplers.one_way.origins import from_effects
 from vcgibbs.samplers.one_way.state import Parameters, State, unpack

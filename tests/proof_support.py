@@ -7,7 +7,7 @@ import numpy as np
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal.proof.interval import Interval
 from vcgibbs.papers.rosenthal.proof.iteration import make_setting
 

@@ -7,8 +7,8 @@ from scipy import stats
 
 import vcgibbs
 from vcgibbs.model.data import Groups, balanced, pool
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 

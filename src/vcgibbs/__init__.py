@@ -9,9 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vcgibbs.analysis.audit import audit
-    from vcgibbs.analysis.burnin import burnin
-    from vcgibbs.analysis.fit import fit
+    from vcgibbs.analysis.audit.command import audit
+    from vcgibbs.analysis.burnin.command import burnin
+    from vcgibbs.analysis.fit.command import fit
     from vcgibbs.errors import InputError
     from vcgibbs.model.prior import Prior
     from vcgibbs.reading.read import read_groups
@@ -20,9 +20,9 @@ __all__ = ["InputError", "Prior", "audit", "burnin", "fit", "read_groups"]
 _HOMES = {
     "InputError": "errors",
     "Prior": "model.prior",
-    "audit": "analysis.audit",
-    "burnin": "analysis.burnin",
-    "fit": "analysis.fit",
+    "audit": "analysis.audit.command",
+    "burnin": "analysis.burnin.command",
+    "fit": "analysis.fit.command",
     "read_groups": "reading.read",
 }
 

@@ -1,6 +1,6 @@
 import pytest
 
-from vcgibbs.analysis import effort
+from vcgibbs.analysis.burnin import effort
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from described import ONE_FACTOR
 from scipy import stats
 
 from vcgibbs import style
-from vcgibbs.analysis import audit_plot, burnin_plot
+from vcgibbs.analysis.audit import plot as audit_plot
+from vcgibbs.analysis.burnin import plot as burnin_plot
 from vcgibbs.analysis.text import title
 from vcgibbs.diagnostics.quantities import Law, Quantity
 

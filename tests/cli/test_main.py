@@ -25,7 +25,7 @@ def run(*arguments):
 
 
 def test_the_readme_examples_agree(monkeypatch, capsys):
-    module, measured = importlib.import_module("vcgibbs.analysis.burnin"), {}
+    module, measured = importlib.import_module("vcgibbs.analysis.burnin.command"), {}
     measure_all = module.measure_all
 
     def once(tasks, settings):

@@ -51,12 +51,12 @@ def calls(monkeypatch, tmp_path):
 
         monkeypatch.setattr(module, name, stand_in)
 
-    for name, words in {"fit": "fit_text", "burnin": "burnin_text", "audit": "audit_words"}.items():
-        replace(f"analysis.{words}", f"{name}_text", f"{name} in words")
-        replace(f"analysis.{name}", name, result, compiles=name == "burnin")
+    for name in "fit", "burnin", "audit":
+        replace(f"analysis.{name}.text", f"{name}_text", f"{name} in words")
+        replace(f"analysis.{name}.command", name, result, compiles=name == "burnin")
         replace(f"cli.{name}", "save", None)
-    replace("analysis.fit_draws", "make_draws", "drawn", compiles=True)
-    replace("analysis.fit_draws", "save_draws", None)
+    replace("analysis.fit.draws", "make_draws", "drawn", compiles=True)
+    replace("analysis.fit.draws", "save_draws", None)
     monkeypatch.chdir(tmp_path)
     return made
 

@@ -4,10 +4,10 @@ from audit_cases import CASES, chain, exact, moved, reference, verdict
 from scipy import stats
 from support import BUGS, DYESTUFF, LEVEL
 
-from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics import chance, frequencies
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import make_reference
+from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.streams import stream
 

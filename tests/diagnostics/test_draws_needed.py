@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from support import DYESTUFF
 
-from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics import precision
 from vcgibbs.diagnostics.autocorrelation import Memory
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.interface import Summary
 from vcgibbs.model.parameters import ONE_WAY
+from vcgibbs.problem.posing import pose
 
 
 def needs(monkeypatch, meeting=3, error=0.24, unmet=0, law=None, ess=101, sd=6):

@@ -6,11 +6,11 @@ from audit_cases import chain, exact, moved, reference, verdict
 from scipy import signal, stats
 from support import groups_of
 
-from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.recording import shows_order
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.data import balanced
+from vcgibbs.problem.posing import pose
 from vcgibbs.streams import stream
 
 

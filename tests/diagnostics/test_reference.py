@@ -8,10 +8,10 @@ import pytest
 from audit_cases import exact, moved, reference
 
 import vcgibbs
-from vcgibbs.analysis.engines import engine_of
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import _frozen_for
 from vcgibbs.model.design import Design, Factor
+from vcgibbs.problem.engines import engine_of
 
 VARIANCES = {"between_variance[a]": 7, "between_variance[b]": 11, "between_variance[c]": 3}
 LAWS = {

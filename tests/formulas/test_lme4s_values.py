@@ -8,7 +8,7 @@ from plots import PLOTS
 from reading.samples import fit, refusal
 
 import vcgibbs
-from vcgibbs.analysis.problem import read_problem
+from vcgibbs.problem.posing import read_problem
 
 BY_ARM = [5.28521, 0.591643, 23.561, 2.44316, 4.64462, 0.870901, 0.471773, 0.185525]
 PAIRS = [5.20672, 0.647079, 23.6944, 0.8452, 2.42356, 4.74183, -0.281546, -0.39917, -0.675181]

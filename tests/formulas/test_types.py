@@ -16,9 +16,9 @@ from reading.samples import fit, refusal
 from support import ROOT
 
 import vcgibbs
-from vcgibbs.analysis.problem import read_problem
 from vcgibbs.formulas.design import read_table
 from vcgibbs.formulas.parse import parse
+from vcgibbs.problem.posing import read_problem
 
 R_FILES = ROOT / "tests/reading/r"
 COLUMNS = R_FILES / "columns.rds"

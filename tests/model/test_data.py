@@ -6,9 +6,19 @@ from scipy import stats
 from support import PRIOR, UNEQUAL, groups_of, has_mean, observations
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.conditionals import effect_conditional, log_inverse_gamma, mu_given_variances
 from vcgibbs.model.data import balanced, pool
-from vcgibbs.model.model import group_means, in_data_units, in_model_units, log_scale, make_model
+from vcgibbs.model.one_way.conditionals import (
+    effect_conditional,
+    log_inverse_gamma,
+    mu_given_variances,
+)
+from vcgibbs.model.one_way.scaled import (
+    group_means,
+    in_data_units,
+    in_model_units,
+    log_scale,
+    make_model,
+)
 from vcgibbs.model.prior import Prior, VarianceLaw
 from vcgibbs.model.simulate import share_groups, simulate, typical, with_summaries
 

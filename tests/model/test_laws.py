@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import BUGS, DYESTUFF
 
-from vcgibbs.analysis.problem import describe, pose
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced
 from vcgibbs.model.laws import coefficient_law, law_text, resolve, variance_law
-from vcgibbs.model.marginals import log_marginals, probability_below
+from vcgibbs.model.one_way.marginals import log_marginals, probability_below
+from vcgibbs.model.one_way.summaries import summarise
 from vcgibbs.model.prior import as_priors, prior_centre
 from vcgibbs.model.simulate import simulate
-from vcgibbs.model.summaries import summarise
+from vcgibbs.problem.posing import describe, pose
 
 SPELLINGS = {
     "sd ~ half-cauchy(25)": [

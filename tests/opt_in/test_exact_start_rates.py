@@ -7,9 +7,9 @@ from buggy_samplers import BUGS, DESIGNS, from_exact_starts, simulated
 from scipy import stats
 from support import LEVEL
 
-from vcgibbs.analysis.engines import engine_of
 from vcgibbs.diagnostics.exact_starts import judge_kernel
 from vcgibbs.diagnostics.reference import make_reference
+from vcgibbs.problem.engines import engine_of
 from vcgibbs.streams import stream
 from vcgibbs.studies.diagnostics.calibration import fresh_problem
 

@@ -7,9 +7,9 @@ from support import same_law
 
 import vcgibbs
 from benchmarks.jags import run_again
-from vcgibbs.analysis.engines import engine_of
-from vcgibbs.analysis.jags.chains import from_own_start, in_our_files
-from vcgibbs.analysis.jags.forms import FORMS
+from vcgibbs.analysis.burnin.jags.chains import from_own_start, in_our_files
+from vcgibbs.analysis.burnin.jags.forms import FORMS
+from vcgibbs.problem.engines import engine_of
 
 CHAINS, ITERATIONS = 1000, [2, 3, 6, 20]
 GAMMA = "precision ~ gamma(1, 1)"

@@ -16,8 +16,8 @@ from click.testing import CliRunner
 from support import ROOT, same_law
 
 from benchmarks.jags import run_again
-from vcgibbs.analysis.problem import read_problem
 from vcgibbs.cli.main import main
+from vcgibbs.problem.posing import read_problem
 
 BUNDLED, OTHERS = ROOT / "config/data", Path(os.environ.get("VCGIBBS_DATA", ROOT))
 MODELS = {

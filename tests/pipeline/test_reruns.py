@@ -49,7 +49,7 @@ def test_only_what_depends_on_a_change_is_rerun(folder):
     with edited(folder / "src/vcgibbs/style.py", "import math", "import math  # edited"):
         assert planned(folder, *arguments()) == set()
     with edited(
-        folder / "src/vcgibbs/model/conditionals.py",
+        folder / "src/vcgibbs/model/one_way/conditionals.py",
         "size * between + within",
         "size * between - within",
     ):
@@ -71,7 +71,7 @@ def test_machine_code_follows_an_edit_in_another_file(folder):
     code = """
 import numpy as np
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.one_way.chains import draw_states
 model = make_model(balanced(1e12, 2, 1, 1), Prior(2, 1, 2, 1, 0, 1))
@@ -82,7 +82,9 @@ print(draw_states(model, np.array([[1.0, 2, 0]]), np.random.default_rng(0))[0, 4
         return float(subprocess.check_output([sys.executable, "-c", code], env=environment(folder)))
 
     assert r() == pytest.approx(0.75, abs=1e-4)
-    with edited(folder / "src/vcgibbs/model/conditionals.py", "between * (within * share)", "0.0"):
+    with edited(
+        folder / "src/vcgibbs/model/one_way/conditionals.py", "between * (within * share)", "0.0"
+    ):
         assert r() == pytest.approx(0.25, abs=1e-4)
 
 

@@ -7,8 +7,8 @@ import sys
 SCRIPT = """
 import numpy as np
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
+from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 posterior = exact_posterior(make_model(balanced(6, 5, 1, 1), Prior(0.01, 0.01, 2, 1, 0, 100)))
@@ -32,7 +32,7 @@ for chain in engine.chain("interweaved", "data"), engine.chain("by_factor", "war
 SHORT_SCRIPT = """
 import vcgibbs.samplers.one_way.kernel
 from vcgibbs.compiled import jit
-from vcgibbs.model.conditionals import effect_conditional
+from vcgibbs.model.one_way.conditionals import effect_conditional
 compiled = jit(effect_conditional)
 print(*compiled(3.0, 2.0, 2.0), len(compiled.signatures), compiled.stats.cache_path)
 """

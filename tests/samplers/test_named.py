@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from one_way_cases import dyestuff_engine
 from support import same_law
 
-from vcgibbs.analysis.engines import engine_of
-from vcgibbs.analysis.problem import pose
 from vcgibbs.errors import InputError
 from vcgibbs.model.simulate import typical
+from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.named import MOST_STEPS, SAMPLERS, sampler_of
 from vcgibbs.samplers.one_way.names import one_way_sampler
 from vcgibbs.samplers.spelling import spelled

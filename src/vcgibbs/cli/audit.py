@@ -54,8 +54,8 @@ class _SeveralSamples(click.Command):
 @click.option("--plot", type=Path, metavar="PATH", help="Draw the comparison: .png, .pdf or .svg.")
 def audit(as_json: bool, names: list[tuple[str, str]], plot: Path | None, **options: Any) -> None:
     """Compare draws from any program with the exact posterior."""
-    from vcgibbs.analysis import audit as analysis
-    from vcgibbs.analysis.audit_words import audit_text
+    from vcgibbs.analysis.audit import command as analysis
+    from vcgibbs.analysis.audit.text import audit_text
 
     for source in options["source"], *options["samples"]:
         check_output(plot, source, list(IMAGES))

@@ -103,9 +103,9 @@ def burnin(
     **options: Any,
 ) -> None:
     """The iterations that your data need, with 99% confidence."""
-    from vcgibbs.analysis import burnin as analysis
-    from vcgibbs.analysis.burnin_text import burnin_text
-    from vcgibbs.analysis.jags.files import check_folder
+    from vcgibbs.analysis.burnin import command as analysis
+    from vcgibbs.analysis.burnin.jags.files import check_folder
+    from vcgibbs.analysis.burnin.text import burnin_text
     from vcgibbs.compiled import when_compiling
 
     check_output(plot, options["source"], list(IMAGES))

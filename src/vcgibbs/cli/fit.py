@@ -62,8 +62,8 @@ def _announcing(drawing: dict[str, Any]) -> AbstractContextManager[None]:
 @initial_options
 def fit(as_json: bool, path: Path | None, plot: Path | None, seed: int, **options: Any) -> None:
     """The exact posterior of your data."""
-    from vcgibbs.analysis import fit as analysis
-    from vcgibbs.analysis.fit_text import fit_text
+    from vcgibbs.analysis.fit import command as analysis
+    from vcgibbs.analysis.fit.text import fit_text
 
     check_output(path, options["source"], [".nc", ".csv"])
     check_output(plot, options["source"], list(IMAGES))
@@ -75,7 +75,7 @@ def fit(as_json: bool, path: Path | None, plot: Path | None, seed: int, **option
     drawing["initial"] = initial_values(drawing["initial"], drawing.pop("initial_effects"))
     result = analysis.fit(**options)
     if path:
-        from vcgibbs.analysis.fit_draws import make_draws, save_draws
+        from vcgibbs.analysis.fit.draws import make_draws, save_draws
 
         with _announcing(drawing):
             drawn = make_draws(result.problem, seed=seed, effects=options["effects"], **drawing)

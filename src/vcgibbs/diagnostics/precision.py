@@ -8,14 +8,14 @@ import numpy as np
 
 from vcgibbs.diagnostics.autocorrelation import Cloud, memory
 from vcgibbs.errors import InputError
-from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Laws
 from vcgibbs.model.interface import ExactPosterior, Summary
-from vcgibbs.model.model import in_data_units
-from vcgibbs.model.one_way import OneWay
+from vcgibbs.model.one_way.conditionals import mu_given_variances
+from vcgibbs.model.one_way.posterior import OneWay
+from vcgibbs.model.one_way.quadrature import nodes, weighted_variances
+from vcgibbs.model.one_way.scaled import in_data_units
 from vcgibbs.model.parameters import INTERCEPT, reported, reported_values, sd_of
-from vcgibbs.model.quadrature import nodes, weighted_variances
 from vcgibbs.samplers.interface import Chain
 
 CLOUD = 100_000  # points

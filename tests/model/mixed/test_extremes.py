@@ -14,9 +14,9 @@ from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.model import make_model
-from vcgibbs.model.one_way import one_way
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.posterior import one_way
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import ON_SD, Priors, VarianceLaw, half_t
 
 

@@ -15,10 +15,10 @@ from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import Balanced, Stratum
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.model import make_model
-from vcgibbs.model.one_way import one_way
+from vcgibbs.model.one_way.posterior import one_way
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.parameters import reported
-from vcgibbs.model.posterior import exact_posterior
 from vcgibbs.model.prior import Priors, half_t
 
 POINTS = np.array([0.025, 0.5, 0.975])

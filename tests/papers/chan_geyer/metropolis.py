@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.model.model import Model, group_means
+from vcgibbs.model.one_way.scaled import Model, group_means
 from vcgibbs.model.prior import conjugate
 
 LogDensity = Callable[[Array], Array]  # of points, one a row

@@ -12,8 +12,8 @@ from papers.chan_geyer.drift import check_drift
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import log_scale, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import log_scale, make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.gibbs import gibbs_operator

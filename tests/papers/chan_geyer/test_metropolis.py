@@ -14,10 +14,10 @@ from papers.chan_geyer.metropolis import (
 from support import PRIOR, UNEQUAL, groups_of, has_mean, observations, same_law
 
 from vcgibbs.model.data import pool
-from vcgibbs.model.model import group_means, log_scale, make_model
-from vcgibbs.model.one_way import draw_effects
-from vcgibbs.model.posterior import draw_posterior, exact_posterior
-from vcgibbs.model.quadrature import nodes, weighted_variances
+from vcgibbs.model.one_way.posterior import draw_effects
+from vcgibbs.model.one_way.quadrature import nodes, weighted_variances
+from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import group_means, log_scale, make_model
 
 
 def after(chains, count):

@@ -5,7 +5,7 @@ import pytest
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import chain, recursion, search, sets
 
 DESIGN = recursion.Design(K=10_000, J=10, v1=2.7, v2=1.9)

@@ -5,8 +5,8 @@ from scipy.special import log_ndtr
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import escape
 from vcgibbs.papers.rosenthal.chain import paths, stationary_states
 from vcgibbs.papers.rosenthal.recursion import as_points, design_of

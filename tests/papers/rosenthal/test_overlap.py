@@ -3,7 +3,7 @@ import pytest
 from support import PRIOR, has_mean, same_law
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import overlap
 from vcgibbs.papers.rosenthal.chain import run_chains
 from vcgibbs.papers.rosenthal.coin_flip import step_on_tails

@@ -3,7 +3,7 @@ import pytest
 from support import PRIOR, has_mean
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import recursion
 from vcgibbs.papers.rosenthal.chain import paths
 from vcgibbs.papers.rosenthal.recursion import Design, fixed_point

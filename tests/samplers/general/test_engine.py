@@ -6,7 +6,6 @@ from general_cases import case, engine_for, held_at, laws_for, of_states, simula
 from scipy import stats
 from support import ROOT, same_law
 
-from vcgibbs.analysis.problem import read_problem
 from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.budget import Budget
 from vcgibbs.distance.measure import measure
@@ -14,9 +13,10 @@ from vcgibbs.formulas.design import as_groups
 from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import crossed, nested
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior, half_t
+from vcgibbs.problem.posing import read_problem
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate
 from vcgibbs.samplers.general.prepared import MANY_LEVELS
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel

@@ -8,8 +8,8 @@ from one_way_cases import CASES, CHAINS, PRIORS, chain_draws, posterior_of, stay
 from support import UNEQUAL, groups_of, observations, same_law
 
 from vcgibbs.model.data import pool
-from vcgibbs.model.model import group_means, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import group_means, make_model
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, literal_step, run_literal
 from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS

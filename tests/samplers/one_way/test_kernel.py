@@ -6,7 +6,7 @@ from one_way_cases import GROUPS, MODEL, lopsided
 from scipy import stats
 from support import has_mean
 
-from vcgibbs.model.model import group_means
+from vcgibbs.model.one_way.scaled import group_means
 from vcgibbs.samplers.one_way.chains import run_states
 from vcgibbs.samplers.one_way.coupling import Coupling
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel

@@ -8,8 +8,8 @@ from one_way_cases import EFFECTS, GROUPS, MODEL, lopsided
 from support import BUGS, DYESTUFF, PRIOR, UNEQUAL, groups_of, has_mean, observations
 
 from vcgibbs.model.data import pool
-from vcgibbs.model.model import group_means, make_model
-from vcgibbs.model.posterior import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import group_means, make_model
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel
 from vcgibbs.samplers.one_way.origins import (
     from_effects,

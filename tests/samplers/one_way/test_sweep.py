@@ -11,7 +11,7 @@ from scipy import stats
 from support import PRIOR, UNEQUAL, groups_of, observations
 
 from vcgibbs.model.data import pool
-from vcgibbs.model.model import group_means, make_model
+from vcgibbs.model.one_way.scaled import group_means, make_model
 from vcgibbs.model.prior import log_density
 from vcgibbs.samplers.one_way.effects import StratumNoise, add_stratum, load_stratum
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel

@@ -11,7 +11,7 @@ from scipy import stats
 from support import LEVEL, PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.one_way.chains import advance
 from vcgibbs.samplers.one_way.coupling import Coupling, advance_pairs

@@ -6,9 +6,9 @@ import pytest
 from support import DYESTUFF, PRIOR, ROOT, unequal_data
 
 import vcgibbs
-from vcgibbs.analysis import effort
-from vcgibbs.analysis.problem import pose
+from vcgibbs.analysis.burnin import effort
 from vcgibbs.model.data import balanced
+from vcgibbs.problem.posing import pose
 from vcgibbs.reading.groups import from_summaries
 from vcgibbs.studies.datasets import published, runs
 

@@ -7,9 +7,9 @@ from general_literal import run_literal, spread_start
 from support import PRIOR, same_law
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.priors import given_laws
 from vcgibbs.model.design import Design, Factor
 from vcgibbs.model.mixed.balanced import balanced_of, level_means
+from vcgibbs.problem.given_prior import given_laws
 from vcgibbs.studies.designs.cells import Cell, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.runs import cases, engine_on, tables

@@ -8,8 +8,8 @@ from scipy import stats
 from support import ROOT
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.chains import known_chains
 from vcgibbs.papers.rosenthal.recursion import Design

@@ -7,8 +7,8 @@ from support import PRIOR, ROOT
 from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal.chain import kernel_from, start_state
 from vcgibbs.papers.rosenthal.proof.iteration import make_setting

@@ -5,8 +5,8 @@ import pytest
 from support import PRIOR
 
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import arrival
 from vcgibbs.papers.rosenthal.chain import paths
 from vcgibbs.papers.rosenthal.recursion import design_of

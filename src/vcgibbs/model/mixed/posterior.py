@@ -27,8 +27,8 @@ from vcgibbs.model.mixed.summaries import (
     of_coefficients,
     of_variances,
 )
+from vcgibbs.model.one_way.summaries import quantile_levels
 from vcgibbs.model.parameters import INTERCEPT, Parameter
-from vcgibbs.model.summaries import quantile_levels
 
 SEED = 0  # of all that is random in the set-up and the summaries, which so never vary
 PROPOSAL_WORK = 3e10  # nanoseconds, by `cost_in_bulk`: a ridge that needs more is refused

@@ -5,9 +5,9 @@ import itertools
 
 import numpy as np
 
-from vcgibbs.model.conditionals import mu_given_variances
-from vcgibbs.model.model import log_scale
-from vcgibbs.model.posterior import draw_posterior
+from vcgibbs.model.one_way.conditionals import mu_given_variances
+from vcgibbs.model.one_way.rejection import draw_posterior
+from vcgibbs.model.one_way.scaled import log_scale
 from vcgibbs.papers.chan_geyer.operators import Operator, estimated_operator
 from vcgibbs.samplers.one_way.chains import draw_states
 from vcgibbs.samplers.one_way.kernel import GibbsKernel

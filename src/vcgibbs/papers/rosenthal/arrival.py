@@ -11,8 +11,8 @@ import numpy as np
 from vcgibbs.distance.bracket import ALPHA
 from vcgibbs.distance.confidence import lower_limit
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model, log_scale
-from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.one_way.rejection import Posterior
+from vcgibbs.model.one_way.scaled import Model, log_scale
 from vcgibbs.papers.rosenthal import recursion
 from vcgibbs.papers.rosenthal.chain import paths, stationary_states
 from vcgibbs.papers.rosenthal.recursion import as_points, design_of

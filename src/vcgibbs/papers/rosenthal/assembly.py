@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.one_way.rejection import Posterior
 from vcgibbs.papers.rosenthal.arrival import best_steps, least_arrival, slowest_starts
 from vcgibbs.papers.rosenthal.escape import large_set_faces, log_escape, log_posterior_outside
 from vcgibbs.papers.rosenthal.minorization import Bound, lemma3

@@ -9,10 +9,10 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.model.conditionals import Real
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.one_way.conditionals import Real
+from vcgibbs.model.one_way.rejection import Posterior
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.papers.rosenthal.recursion import as_points, as_states, design_of
 from vcgibbs.samplers.one_way import chains
 from vcgibbs.samplers.one_way.kernel import GibbsKernel, gibbs_kernel

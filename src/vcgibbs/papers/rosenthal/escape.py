@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 from scipy.special import log_ndtr, logsumexp
 
-from vcgibbs.model.conditionals import effect_conditional, mu_given_variances
 from vcgibbs.model.data import Array
-from vcgibbs.model.density import at_ratio, log_density, log_variances
-from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior
-from vcgibbs.model.quadrature import log_normaliser, nodes
+from vcgibbs.model.one_way.conditionals import effect_conditional, mu_given_variances
+from vcgibbs.model.one_way.density import at_ratio, log_density, log_variances
+from vcgibbs.model.one_way.quadrature import log_normaliser, nodes
+from vcgibbs.model.one_way.rejection import Posterior
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.papers.rosenthal.chain import paths
 from vcgibbs.papers.rosenthal.overlap import log_factors
 from vcgibbs.papers.rosenthal.rare import find_peak, log_integral

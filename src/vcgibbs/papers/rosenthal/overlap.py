@@ -6,9 +6,9 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from vcgibbs.model.conditionals import Real, log_inverse_gamma
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.one_way.conditionals import Real, log_inverse_gamma
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.papers.rosenthal.chain import (
     between_conditional,
     mu_given_effects,

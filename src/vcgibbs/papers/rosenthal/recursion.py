@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcgibbs.model.conditionals import effect_conditional
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.one_way.conditionals import effect_conditional
+from vcgibbs.model.one_way.scaled import Model
 
 
 class Design(NamedTuple):

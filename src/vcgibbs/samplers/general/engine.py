@@ -4,7 +4,7 @@ import numpy as np
 
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.interface import ExactPosterior
-from vcgibbs.model.one_way import OneWay
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.samplers.general.kernel import GeneralChain
 from vcgibbs.samplers.general.layout import Reduction, Source
 from vcgibbs.samplers.general.model import scaled_model

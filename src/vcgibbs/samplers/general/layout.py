@@ -16,7 +16,7 @@ from vcgibbs.model.data import Array, Data
 from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.balanced import Balanced, balanced_of, level_means
 from vcgibbs.model.mixed.likelihood import triangle_of
-from vcgibbs.model.one_way import OneWay
+from vcgibbs.model.one_way.posterior import OneWay
 
 Source = Design | Balanced | OneWay  # rows; an analysis of variance; or one factor's summaries
 

@@ -20,7 +20,7 @@ import numpy as np
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Laws
 from vcgibbs.model.mixed.balanced import Balanced
-from vcgibbs.model.one_way import OneWay
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.prior import VarianceLaw, in_units
 from vcgibbs.samplers.general.layout import Source
 

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
-from vcgibbs.model.posterior import Posterior, draw_posterior
+from vcgibbs.model.one_way.rejection import Posterior, draw_posterior
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.samplers.one_way.effects import (
     OneSize,
     add_stratum,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vcgibbs.model.conditionals import log_inverse_gamma
 from vcgibbs.model.data import Array
+from vcgibbs.model.one_way.conditionals import log_inverse_gamma
 from vcgibbs.model.prior import is_conjugate
 from vcgibbs.samplers.one_way.state import unpack
 from vcgibbs.samplers.one_way.sweep import (

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.random import Generator
 
 from vcgibbs.compiled import formula
-from vcgibbs.model.conditionals import effect_conditional
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.one_way.conditionals import effect_conditional
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.samplers.one_way.state import Parameters, Sums
 
 

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from vcgibbs.model.design import Laws
 from vcgibbs.model.laws import as_one_way
-from vcgibbs.model.model import make_model
-from vcgibbs.model.one_way import OneWay
+from vcgibbs.model.one_way.posterior import OneWay
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.samplers.named import Sampler
 from vcgibbs.samplers.one_way.kernel import make_kernel

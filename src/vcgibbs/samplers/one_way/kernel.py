@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model, in_data_units, in_model_units
+from vcgibbs.model.one_way.conditionals import mu_given_variances
+from vcgibbs.model.one_way.rejection import Posterior, draw_posterior, log_density_at
+from vcgibbs.model.one_way.scaled import Model, in_data_units, in_model_units
 from vcgibbs.model.parameters import ONE_WAY
-from vcgibbs.model.posterior import Posterior, draw_posterior, log_density_at
 from vcgibbs.samplers import work
 from vcgibbs.samplers.named import Sampler
 from vcgibbs.samplers.one_way import chains, coupling, density, noise_free

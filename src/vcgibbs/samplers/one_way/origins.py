@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vcgibbs.model.conditionals import mu_given_variances
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.model.model import Model, group_means
-from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.one_way.conditionals import mu_given_variances
+from vcgibbs.model.one_way.quadrature import nodes, weighted_variances
+from vcgibbs.model.one_way.rejection import Posterior
+from vcgibbs.model.one_way.scaled import Model, group_means
 from vcgibbs.model.prior import prior_centre
-from vcgibbs.model.quadrature import nodes, weighted_variances
 from vcgibbs.samplers.one_way.state import Parameters, State, Sums, pack, unpack
 from vcgibbs.samplers.starts import (
     Beginning,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.compiled import formula
-from vcgibbs.model.conditionals import Real, effect_conditional, mu_given_variances
 from vcgibbs.model.data import Array
+from vcgibbs.model.one_way.conditionals import Real, effect_conditional, mu_given_variances
 
 WIDTH = 9
 # Marked here, so that `fit`, which needs no compiler, does not import one.

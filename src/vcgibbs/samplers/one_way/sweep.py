@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.compiled import formula
-from vcgibbs.model.conditionals import Real, mu_given_variances
 from vcgibbs.model.data import Array
-from vcgibbs.model.model import Model
+from vcgibbs.model.one_way.conditionals import Real, mu_given_variances
+from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.model.prior import Priors, VarianceLaw
 from vcgibbs.samplers.one_way.effects import strata_table
 from vcgibbs.samplers.one_way.state import Parameters, State, Sums

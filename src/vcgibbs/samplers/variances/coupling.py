@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from vcgibbs.compiled import formula, routine
-from vcgibbs.model.conditionals import Real
+from vcgibbs.model.one_way.conditionals import Real
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.variances.proposals import (
     gamma_acceptance,

@@ -6,7 +6,7 @@ import numpy as np
 
 from vcgibbs.compiled import formula
 from vcgibbs.model import prior
-from vcgibbs.model.conditionals import Real
+from vcgibbs.model.one_way.conditionals import Real
 from vcgibbs.model.prior import VarianceLaw
 
 # Marked here, since reading a config imports the priors and must not import Numba.

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from vcgibbs.analysis.engines import engine_of
-from vcgibbs.analysis.problem import pose
 from vcgibbs.diagnostics.error_bars import standard_error
 from vcgibbs.diagnostics.precision import draws_needed
 from vcgibbs.distance.bracket import bracket
@@ -17,6 +15,8 @@ from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.data import Data, balanced
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import simulate
+from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.posing import pose
 from vcgibbs.streams import stream
 from vcgibbs.studies.examples import BUGS, DYESTUFF
 

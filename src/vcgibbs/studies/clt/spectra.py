@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.chains import known_chains

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from vcgibbs.analysis.burnin import burnin
+from vcgibbs.analysis.burnin.command import burnin
 from vcgibbs.model.data import Data, Groups, pool
 from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.starts import Start

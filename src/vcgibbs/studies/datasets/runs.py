@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcgibbs.analysis.burnin import burnin
-from vcgibbs.analysis.burnin_result import Burnin
-from vcgibbs.analysis.problem import Problem, describe
+from vcgibbs.analysis.burnin.command import burnin
+from vcgibbs.analysis.burnin.result import Burnin
 from vcgibbs.distance.bracket import worst
 from vcgibbs.errors import InputError
 from vcgibbs.model.laws import PARTS
@@ -17,6 +16,7 @@ from vcgibbs.model.prior import Prior, is_conjugate
 from vcgibbs.papers.rosenthal.assembly import assemble
 from vcgibbs.papers.rosenthal.overlap import lemma4_factors
 from vcgibbs.papers.rosenthal.recursion import design_of
+from vcgibbs.problem.posing import Problem, describe
 from vcgibbs.streams import stream
 from vcgibbs.studies.datasets import published
 from vcgibbs.studies.datasets.tables import OTHERS, PAPERS

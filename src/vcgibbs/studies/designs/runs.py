@@ -9,11 +9,11 @@ import pandas as pd
 from vcgibbs.distance.bracket import Bracket, bracket
 from vcgibbs.distance.budget import Budget, work_for
 from vcgibbs.distance.measure import measure
-from vcgibbs.formulas.priors import given_laws
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.parameters import INTERCEPT
+from vcgibbs.problem.given_prior import given_laws
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_spread
 from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.interface import Chain, Engine

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from vcgibbs.analysis.engines import engine_of
-from vcgibbs.analysis.problem import Problem, pose, read_problem
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.simulate import simulate
+from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.posing import Problem, pose, read_problem
 from vcgibbs.streams import stream
 from vcgibbs.studies.diagnostics.cases import TINY_EFFECTS
 from vcgibbs.studies.examples import BUGS, PROPER

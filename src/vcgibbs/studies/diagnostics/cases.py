@@ -8,15 +8,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from vcgibbs.analysis.problem import pose
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.priors import given_laws
 from vcgibbs.model.data import Array, Data, balanced
 from vcgibbs.model.interface import ExactPosterior
 from vcgibbs.model.mixed.balanced import Balanced, crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import typical
+from vcgibbs.problem.given_prior import given_laws
+from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.general.kernel import GeneralChain
 from vcgibbs.samplers.interface import Chain

@@ -8,7 +8,7 @@ import pandas as pd
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.laws import resolve
-from vcgibbs.model.posterior import Posterior
+from vcgibbs.model.one_way.rejection import Posterior
 from vcgibbs.model.prior import Priors
 from vcgibbs.samplers.closed_form import slowest_rate, time_to_arrive, time_to_spread
 from vcgibbs.samplers.named import Sampler

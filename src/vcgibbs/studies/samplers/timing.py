@@ -4,8 +4,8 @@ from typing import Any
 
 from vcgibbs.distance.bracket import ALPHA, Bracket, bracket
 from vcgibbs.distance.measure import Budget, measure
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import Posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import Posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Priors
 from vcgibbs.model.simulate import typical
 from vcgibbs.papers.rosenthal.recursion import design_of

@@ -8,8 +8,8 @@ import pandas as pd
 from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.laws import resolve
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.simulate import typical
 from vcgibbs.samplers.closed_form import predicted_time
 from vcgibbs.samplers.one_way.kernel import gibbs_kernel

@@ -11,8 +11,8 @@ from vcgibbs.distance.estimate import estimate_separation
 from vcgibbs.distance.measure import Budget, Counts, Plan, count, make_plan
 from vcgibbs.model.data import Array
 from vcgibbs.model.laws import resolve
-from vcgibbs.model.model import Model, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import Model, make_model
 from vcgibbs.papers.rosenthal.chain import reduced
 from vcgibbs.papers.rosenthal.recursion import as_points, design_of
 from vcgibbs.papers.rosenthal.sets import around_fixed_point, inside

@@ -8,7 +8,7 @@ from scipy.stats import ks_2samp
 
 from vcgibbs.model.data import Array, Groups, pool
 from vcgibbs.model.laws import resolve
-from vcgibbs.model.model import Model, group_means, make_model
+from vcgibbs.model.one_way.scaled import Model, group_means, make_model
 from vcgibbs.papers.rosenthal.chain import reduced
 from vcgibbs.samplers.one_way.chains import advance, run_states
 from vcgibbs.samplers.one_way.literal import FullState, GroupSummaries, literal_step, run_literal

@@ -12,8 +12,8 @@ import pandas as pd
 from vcgibbs.distance.bracket import ALPHA, bracket, upper_time
 from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.data import Array, balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import Posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import Posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal import recursion
 from vcgibbs.papers.rosenthal.assembly import Assembly, assemble

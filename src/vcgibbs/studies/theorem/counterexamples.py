@@ -7,8 +7,8 @@ import pandas as pd
 
 from vcgibbs.distance.confidence import lower_limit, upper_limit
 from vcgibbs.model.data import Array, balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal.chain import run_chains, start_states
 from vcgibbs.samplers.starts import Start
 from vcgibbs.streams import stream

@@ -10,8 +10,8 @@ import pandas as pd
 
 from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.measure import Budget, measure
-from vcgibbs.model.model import Model, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import Model, make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import simulate
 from vcgibbs.papers.rosenthal import recursion, sharp

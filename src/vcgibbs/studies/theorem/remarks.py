@@ -9,8 +9,8 @@ from vcgibbs.distance.bracket import bracket
 from vcgibbs.distance.confidence import lower_limit, upper_limit
 from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.data import balanced
-from vcgibbs.model.model import make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import ON_SD, Prior, Priors, VarianceLaw, as_priors, half_t
 from vcgibbs.papers.rosenthal.arrival import least_arrival, slowest_starts
 from vcgibbs.papers.rosenthal.chain import SAMPLER, reduced

@@ -9,8 +9,8 @@ from scipy.stats import binom
 
 from vcgibbs.distance.confidence import lower_limit, upper_limit
 from vcgibbs.model.data import Array, balanced
-from vcgibbs.model.model import Model, make_model
-from vcgibbs.model.posterior import exact_posterior
+from vcgibbs.model.one_way.rejection import exact_posterior
+from vcgibbs.model.one_way.scaled import Model, make_model
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal.chain import run_chains, start_states
 from vcgibbs.papers.rosenthal.escape import distant_mean, log_posterior_outside

@@ -11,7 +11,7 @@ from proof_support import case, extreme_noise, holds, plain_step, plant, thin
 from scipy import stats
 from support import PRIOR
 
-from vcgibbs.model.posterior import draw_posterior, exact_posterior
+from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal import chain, search
 from vcgibbs.papers.rosenthal.proof import bound, cover, iteration, posterior, starts

@@ -1,0 +1,1 @@
+"""`audit`: whether draws are from the exact posterior, and if not, why."""

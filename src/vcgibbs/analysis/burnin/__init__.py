@@ -1,0 +1,1 @@
+"""`burnin`: the iterations that Gibbs samplers need, and what to run."""

@@ -1,0 +1,127 @@
+"""Say why a chain is slow, from the posterior and the start. Each sentence gives its evidence."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from vcgibbs.analysis.burnin.cases import Table
+from vcgibbs.analysis.burnin.effort import Settings
+from vcgibbs.analysis.burnin.remedies import measured_remedies
+from vcgibbs.analysis.text import printable
+from vcgibbs.distance.bracket import Bracket
+from vcgibbs.model.data import Array
+from vcgibbs.model.one_way.marginals import log_marginals
+from vcgibbs.model.one_way.posterior import OneWay
+from vcgibbs.model.one_way.rejection import Posterior
+from vcgibbs.model.parameters import Parameter
+from vcgibbs.problem.posing import Problem
+from vcgibbs.samplers.interface import Chain, Engine
+from vcgibbs.streams import stream
+from vcgibbs.wording import rounded
+
+DRAWS, TRIAL_CHAINS = 2000, 21
+SLOW = 30  # iterations
+FAR_OUT = 10  # posterior standard deviations
+VALLEY = 0.5  # a density this share of the lower of two modes parts them
+RAREST_MODE = 1e-6
+
+
+def two_modes(posterior: Posterior) -> list[str]:
+    """Is there a valley in the law of the variances' ratio?"""
+    mass, _, widths, _ = log_marginals(posterior)[2]
+    density, below = mass / widths, np.cumsum(mass)
+    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    inside = np.flatnonzero(np.minimum(below, 1 - below) > RAREST_MODE)
+    floor = inside[(density[inside] / rim[inside]).argmin()]
+    if density[floor] > VALLEY * rim[floor]:
+        return []
+    side, share = ("smaller", below[floor]) if below[floor] < 0.5 else ("larger", 1 - below[floor])
+    return [
+        f"The posterior has two modes, and a chain seldom crosses between them. The one with the "
+        f"{side} between-group variance holds {rounded(100 * share)}% of it."
+    ]
+
+
+def _small_steps(posterior: OneWay, steps: Sequence[str], draws: Array) -> list[str]:
+    """In the one-way model this turns on σθ² over the noise in a group's mean."""
+    size = posterior.data.observations / posterior.data.groups
+    low, median, high = np.quantile(size * draws[:, 0] / draws[:, 1], [0.025, 0.5, 0.975])
+    span = " to ".join(dict.fromkeys(map(rounded, (low, high))))
+    ratio = f"The between-group variance is {span} times the noise in a group's mean (95% interval)"
+    causes, kinds = [], {step.partition("[")[0] for step in steps}
+    if "scale" not in kinds and low < 0.1 * min(1, median):
+        causes.append(
+            f"{ratio}, so it may be near zero. There the effects cling to mu, and this sampler "
+            "takes small steps."
+        )
+    elif "scale" not in kinds and median < 1:
+        causes.append(
+            f"{ratio}. The data say little about each effect, so the effects and their variance "
+            "hold each other back, and this sampler takes small steps."
+        )
+    if not kinds & {"slide", "block"} and median > 3:
+        causes.append(
+            f"{ratio}. The data fix each mu + b[g] far better than mu, so with the b held still "
+            "this sampler moves mu in small steps."
+        )
+    return causes
+
+
+def _how_far(parameter: Parameter, value: float, draws: Array) -> tuple[float, str]:
+    """In posterior standard deviations, and in words."""
+    label = "mu" if parameter.name == "mu" else f"the {printable(parameter.label)}"
+    scaled = np.log(np.append(draws, value)) if parameter.is_variance else np.append(draws, value)
+    low, centre, high = np.quantile(scaled[:-1], [0.16, 0.5, 0.84])
+    gap = scaled[-1] - centre
+    away = abs(gap) / max((high - low) / 2, 1e-16 * abs(centre))
+    if parameter.is_variance and abs(gap) > math.log(100):
+        return max(away, FAR_OUT), f"{label} at {rounded(math.exp(gap))} times the posterior's"
+    return away, f"{label} {rounded(away)} posterior standard deviations from its centre"
+
+
+def _from_start(
+    name: str, chain: Chain, parameters: Sequence[Parameter], draws: Array
+) -> list[str]:
+    """The coefficient and the variance that are farthest out."""
+    if chain.initial:
+        start = np.array([chain.initial[each.name] for each in parameters])
+    else:  # effects show in the parameters that are first drawn from them
+        start = np.median(chain.draws(TRIAL_CHAINS, 1, stream(0, "first draws"))[:, 0], axis=0)
+    gaps = {
+        each: _how_far(each, value, column)
+        for each, value, column in zip(parameters, start, draws.T, strict=True)
+    }
+    far = sorted((each for each in gaps if gaps[each][0] >= FAR_OUT), key=lambda x: -gaps[x][0])
+    coefficients = [each for each in far if not each.is_variance]
+    # The within-group variance forgets its start soonest, so another is blamed first.
+    variances = [each for kind in ("between", "within") for each in far if each.kind == kind]
+    faults = [gaps[each][1] for each in coefficients[:1] + variances[:1]]
+    return [f"The start {name} puts {', and '.join(faults)}."] if faults else []
+
+
+def slow_causes(
+    problem: Problem,
+    engine: Engine,
+    table: Table,
+    brackets: Mapping[str, Bracket],
+    settings: Settings,
+) -> list[str]:
+    """For the first sampler, given its brackets by start. Empty if none is slow or found."""
+    needed = {name: ends.upper or max(ends.lower, SLOW + 1) for name, ends in brackets.items()}
+    longest, sampler = max(needed.values()), next(iter(table.written))
+    if longest <= SLOW:
+        return []
+    draws = problem.posterior.draw(DRAWS, stream(0, "causes"))
+    if problem.design:
+        causes = measured_remedies(problem.design, engine, sampler, draws, settings)
+    else:
+        causes = two_modes(problem.one_way.exact)
+        causes += _small_steps(problem.one_way, engine.steps(sampler), draws)
+    for name in sorted(brackets, key=lambda name: -brackets[name].lower):
+        # A start is to blame only if some other is clearly quicker, or none was tried.
+        slower = len(brackets) == 1 or brackets[name].lower > min(needed.values())
+        if slower and needed[name] > longest / 2:
+            chain = table.chains[sampler, name]
+            causes += _from_start(name, chain, problem.posterior.parameters, draws)
+    return causes

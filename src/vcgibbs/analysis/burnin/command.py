@@ -1,0 +1,154 @@
+"""How many iterations each Gibbs sampler needs on a user's data."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Unpack
+
+from vcgibbs.analysis.burnin.advice import advise
+from vcgibbs.analysis.burnin.cases import Starts, in_jags, table_of
+from vcgibbs.analysis.burnin.causes import slow_causes
+from vcgibbs.analysis.burnin.effort import Case, Settings, measure_all
+from vcgibbs.analysis.burnin.jags.chains import AfterFirstSweep
+from vcgibbs.analysis.burnin.result import Burnin
+from vcgibbs.compiled import cores
+from vcgibbs.diagnostics.precision import check_request, draws_needed
+from vcgibbs.distance.bracket import ALPHA, Bracket, bracket, worst
+from vcgibbs.distance.measure import Evidence
+from vcgibbs.errors import InputError
+from vcgibbs.problem.engines import Initial, engine_of, named_initial
+from vcgibbs.problem.posing import LawChoice, PriorChoice, pose, read_problem
+from vcgibbs.problem.without_data import design_data
+from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
+from vcgibbs.samplers.closed_form import predicted_time
+from vcgibbs.samplers.named import check_name
+from vcgibbs.streams import stream
+
+MAX_ITERATIONS = 10**6
+
+
+def _check(epsilon: float, cap: float, effort: float, threads: int) -> None:
+    if not 1e-4 <= epsilon < 1:
+        raise InputError(f"epsilon must be at least 0.0001 and below 1, not {epsilon:g}")
+    if not 1 <= cap <= MAX_ITERATIONS:
+        raise InputError(f"the cap on iterations must be from 1 to {MAX_ITERATIONS:,}")
+    if not 0.25 <= effort <= 1000:
+        raise InputError(f"effort must be from 0.25 to 1000, not {effort:g}")
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+
+
+def _together(
+    evidence: Mapping[Case, Evidence], cases: Sequence[Case], epsilon: float, rivals: int = 1
+) -> dict[Case, Bracket]:
+    """Brackets that all hold at once, and with those of as many rival sets, 99% of the time."""
+    found = {}
+    for case in cases:
+        lower, upper = bracket(evidence[case], epsilon, ALPHA / len(cases) / rivals)
+        if isinstance(evidence[case].plan.kernel, AfterFirstSweep):
+            upper = upper and upper + 1
+        found[case] = Bracket(lower, upper)
+    return found
+
+
+@with_reading_arguments
+def burnin(
+    source: Any = None,
+    group: Any = None,
+    response: Any = None,
+    *,
+    formula: str | None = None,
+    groups: int | float | str | None = None,
+    icc: float | None = None,
+    prior: PriorChoice = None,
+    between: LawChoice = None,
+    within: str | None = None,
+    mu: str | None = None,
+    beta: LawChoice = None,
+    sampler: str | Sequence[str] = (),
+    starts: Starts = (),
+    initial: Initial | None = None,
+    epsilon: float = 0.01,
+    max_iterations: int = 50_000,
+    effort: float = 1,
+    ess: float | None = None,
+    se: Mapping[str, float] | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Burnin:
+    """Bracket, with 99% confidence, the iterations until a chain is within `epsilon` of the
+    posterior in total variation, and recommend what to run.
+
+    The model and its prior are given as to `fit`.
+
+    Args:
+        groups: In place of data, with `sizes` and `icc`: a design with this many groups.
+        icc: The share of that design's variance that lies between groups.
+        sampler: One or several, each a name or steps joined by +. By default all the named ones.
+        starts: One or several names. By default all, unless `initial` is given.
+        initial: A start of your own: each parameter's value, by name; or `effects` and `mu`.
+        epsilon: The distance to reach.
+        max_iterations: Pairs of chains that have not met by then are censored.
+        effort: Multiplies the budget of work. More gives narrower brackets.
+        ess: Also give the first sampler's draws, after burn-in, for this effective sample size.
+        se: The same for these standard errors, by parameter.
+        seed: The same seed gives the same result, on any number of cores.
+        threads: The most cores to use.
+        progress: Show a bar, if standard error is a terminal.
+    """
+    several = isinstance(sampler, Iterable) and not isinstance(sampler, str)
+    asked = list(dict.fromkeys(map(check_name, sampler if several else filter(None, [sampler]))))
+    threads = cores() if threads is None else threads
+    _check(epsilon, max_iterations, effort, threads)
+    settings = Settings(epsilon, int(max_iterations), effort, seed, threads, progress)
+    laws: dict[str, Any] = {"between": between, "within": within, "mu": mu, "beta": beta}
+    if groups is None and icc is None:
+        problem = read_problem(
+            source, group, response, formula=formula, prior=prior, **laws, **reading
+        )
+    else:
+        others = {"source": source, "group": group, "response": response, **reading}
+        others |= {"formula": formula, "beta": laws.pop("beta")}
+        problem = pose(design_data(groups, others.pop("sizes", None), icc, others), prior, **laws)
+    check_request(problem.posterior, ess, se or {})
+    engine = engine_of(problem)
+    values = None if initial is None else named_initial(problem, initial)
+    table = table_of(problem, engine, asked, starts, values, settings)
+    jags = in_jags(problem, engine, table)
+    evidence = measure_all(table.tasks | jags.tasks, settings)
+
+    # A sampler's answer takes the largest of each end, so its starts share the chance of error.
+    exact: dict[Case, Bracket] = {}
+    for name in table.written:
+        exact |= _together(evidence, [case for case in table.chains if case[0] == name], epsilon)
+    files = {
+        case: worst(_together(evidence, orders, epsilon, len(jags.ours)).values())
+        for case, orders in jags.ours.items()
+    }
+    by_sampler = {
+        name: {start: ends for (x, start), ends in exact.items() if x == name}
+        for name in table.written
+    }
+    first = next(iter(by_sampler))
+    precision = {}
+    if ess is not None or se:
+        rng, chain = stream(seed, "precision"), engine.chain(first)
+        precision = draws_needed(problem.posterior, problem.laws, chain, ess, se or {}, rng)
+    predicted = {
+        case: predicted_time(chain, epsilon, settings.cap)
+        for case, chain in (table.chains.items() if icc is not None else ())
+    }
+    return Burnin(
+        problem=problem,
+        icc=icc,
+        settings=settings,
+        samplers=by_sampler,
+        table=table,
+        predicted=predicted,
+        causes=slow_causes(problem, engine, table, by_sampler[first], settings),
+        precision=precision,
+        recommendation=advise(table.chains, table.written, exact, files),
+        jags={name: _together(evidence, orders, epsilon) for name, orders in jags.own.items()},
+        recipes=jags.recipes,
+        evidence=evidence,
+    )

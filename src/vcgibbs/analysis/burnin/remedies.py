@@ -1,0 +1,168 @@
+"""What in a formula's design holds a sampler back, and what each remedy is measured to gain.
+
+A sampler is as slow as its worst trouble, so a remedy may show no gain until the others are
+applied. Each is therefore judged by leaving it out of a sampler that has them all.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from vcgibbs.analysis.burnin.effort import Need, Settings, Task, least_work, measure_all
+from vcgibbs.analysis.text import printable
+from vcgibbs.distance.bracket import Bracket, bracket
+from vcgibbs.model.data import Array
+from vcgibbs.model.design import Design, is_constant_within, is_nested
+from vcgibbs.samplers.interface import Engine
+from vcgibbs.wording import listed
+
+OFF_CENTRE = 0.7  # a covariate's mean over its standard deviation
+FAINT = 1.0  # a factor's variance over the noise in a level's mean, at its 2.5% point
+START = "dispersed"  # from which brackets are narrow enough to show a gain
+CLEAR_GAIN = 2  # in an end, if the brackets overlap
+MOST_NAMES = 3
+MOST_WORK = 1e10  # for measuring one sampler
+
+
+class Remedy(NamedTuple):
+    """A trouble and its cure in words, with the steps that the cure replaces or adds."""
+
+    trouble: str
+    cure: str
+    replaced: dict[str, str]
+    added: list[str]
+
+
+def _names(names: Sequence[str]) -> str:
+    shown = list(map(printable, dict.fromkeys(names)))
+    return listed(shown[:MOST_NAMES] + ["others"] * (len(shown) > MOST_NAMES))
+
+
+def _of_covariates(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
+    terms = [each.term for each in design.parameters if each.kind == "coefficient"]
+    single = {
+        x: column for x, column in zip(terms, design.x.T, strict=True) if f"beta[{x}]" in steps
+    }
+    far = [x for x, column in single.items() if abs(column.mean()) > OFF_CENTRE * column.std()]
+    if far and design.has_intercept:
+        trouble = f"The intercept is tied to the uncentred {_names(far)}"
+        yield Remedy(trouble, "centring", {f"beta[{x}]": f"centred[{x}]" for x in far}, [])
+    tied = [
+        (x, factor.name)
+        for x, column in single.items()
+        for factor in design.factors
+        if is_constant_within(column, factor) and f"slide[beta[{x}]>{factor.name}]" not in steps
+    ]
+    if tied:
+        covariates, factors = zip(*tied, strict=True)
+        yield Remedy(
+            f"Within each level of {_names(factors)}, {_names(covariates)} cannot vary",
+            "moving that into the effects' prior mean",
+            {},
+            [f"slide[beta[{x}]>{factor}]" for x, factor in tied],
+        )
+
+
+def _of_factors(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
+    if not design.has_intercept:
+        return
+    pairs = list(combinations(design.factors, 2))
+    nested = [x for a, b in pairs for x in [(a, b), (b, a)] if is_nested(x[1], x[0])]
+    children = {child.name for _, child in nested}
+    tops = [factor.name for factor in design.factors if factor.name not in children]
+    blocked = {x for x in [*tops, *children] if {f"block[beta,{x}]", "block[all]"} & set(steps)}
+    loose = [x for x in tops if x not in blocked and f"slide[mu>{x}]" not in steps]
+    slides = [f"slide[mu>{x}]" for x in loose]
+    if loose and len(tops) > 1:
+        trouble = f"The factors {_names(tops)} are crossed, and only one can be centred"
+        yield Remedy(trouble, "moving mu against each in turn (as by_factor does)", {}, slides)
+        slides = []
+    if "block[all]" not in steps:
+        unslid = [
+            (a, b) for a, b in nested if not any(x.startswith(f"slide[{a.name}>") for x in steps)
+        ]
+        slides += [f"slide[{parent.name}>{child.name}]" for parent, child in unslid]
+    if slides:
+        trouble = "The data fix sums of effects far better than their parts"
+        yield Remedy(trouble, "centring each factor on the one above it", {}, slides)
+
+
+def _of_variances(design: Design, steps: Sequence[str], draws: Array) -> Iterator[Remedy]:
+    count, rows = len(design.factors), len(design.y)
+    within = draws[:, count] if design.errors is None else np.mean(design.errors**2)
+    faint = [
+        factor.name
+        for factor, between in zip(design.factors, draws.T, strict=False)
+        if np.quantile(between * rows / len(factor.levels) / within, 0.025) < FAINT
+        and f"scale[{factor.name}]" not in steps
+    ]
+    if faint:
+        trouble = f"The variance of {_names(faint)} may be near zero"
+        cure = "adding non-centred steps (as interweaved does)"
+        shift = ["shift"] * (design.has_intercept and "shift" not in steps)
+        yield Remedy(trouble, cure, {}, [*shift, *(f"scale[{name}]" for name in faint)])
+
+
+def _with(steps: Sequence[str], remedies: Sequence[Remedy]) -> str:
+    replaced = {old: new for remedy in remedies for old, new in remedy.replaced.items()}
+    added = [step for remedy in remedies for step in remedy.added]
+    return "+".join([*(replaced.get(step, step) for step in steps), *added])
+
+
+def _span(ends: Bracket) -> str:
+    return ends.text().replace(" to ", "-")
+
+
+def _gains(slow: Bracket, fast: Bracket, in_both_ends: bool) -> bool:
+    best = fast.upper or np.inf
+    upper_falls = (slow.upper or 0) >= CLEAR_GAIN * best
+    lower_falls = slow.lower >= CLEAR_GAIN * fast.lower
+    return slow.lower > best or (upper_falls and (lower_falls or not in_both_ends))
+
+
+def _timed(engine: Engine, needs: Mapping[str, Need], settings: Settings) -> dict[str, Bracket]:
+    tasks = {}
+    for spelled, need in needs.items():
+        chain = engine.chain(spelled, START)
+        least = min(least_work(chain, settings), settings.effort * MOST_WORK)
+        tasks[spelled, START] = Task(chain, spelled, need, least)
+    found = measure_all(tasks, settings._replace(progress=False))
+    return {case[0]: bracket(evidence, settings.epsilon) for case, evidence in found.items()}
+
+
+def measured_remedies(
+    design: Design, engine: Engine, sampler: str, draws: Array, settings: Settings
+) -> list[str]:
+    """A sentence for each remedy whose gain the brackets show, the greatest first.
+
+    If none shows a gain by itself, they may still do so together.
+    """
+    steps = engine.steps(sampler)
+    remedies = [
+        *_of_covariates(design, steps),
+        *_of_factors(design, steps),
+        *_of_variances(design, steps, draws),
+    ]
+    if not remedies:
+        return []
+    cured, plain = _with(steps, remedies), _with(steps, [])
+    without = [_with(steps, [x for x in remedies if x is not remedy]) for remedy in remedies]
+    # Of the slower samplers a lower end is enough, and that takes few pairs.
+    times = _timed(engine, {cured: Need.SHOWN} | dict.fromkeys(without, Need.LISTED), settings)
+    others = ", once the rest are mended," * (len(remedies) > 1)
+    gains = [
+        (times[spelled], f"{remedy.trouble}: {remedy.cure}{others}")
+        for remedy, spelled in zip(remedies, without, strict=True)
+        if _gains(times[spelled], times[cured], in_both_ends=True)
+    ]
+    if not gains:
+        slow = times.get(plain) or _timed(engine, {plain: Need.LISTED}, settings)[plain]
+        troubles = ". ".join(remedy.trouble for remedy in remedies)
+        cures = " along with ".join(remedy.cure for remedy in remedies)
+        gains = [(slow, f"{troubles}: {cures}")] * _gains(slow, times[cured], in_both_ends=False)
+    return [
+        f"{words} takes the iterations from {_span(slow)} to {_span(times[cured])}."
+        for slow, words in sorted(gains, key=lambda gain: -gain[0].lower)
+    ]

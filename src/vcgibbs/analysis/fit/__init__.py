@@ -1,0 +1,1 @@
+"""`fit`: the exact posterior, with its text, plot and draws."""

@@ -1,0 +1,156 @@
+"""Each posterior with its prior, and the effects."""
+
+import math
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy.special import logsumexp, softmax
+
+from vcgibbs import style
+from vcgibbs.analysis.text import title
+from vcgibbs.diagnostics.quantities import are_group_means
+from vcgibbs.model.data import Array
+from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.interface import Summary
+from vcgibbs.model.one_way.summaries import summarise_effects
+from vcgibbs.model.parameters import Parameter, sd_of
+from vcgibbs.model.prior import VarianceLaw, log_density
+from vcgibbs.problem.posing import Problem, describe
+from vcgibbs.streams import stream
+
+BINS, DRAWS = 50, 100_000
+MOST_GROUPS, MOST_PANELS = 40, 12
+
+
+class Bins(NamedTuple):
+    """The probability of each bin. The prior's are given that the value is in one of them."""
+
+    edges: Array
+    posterior: Array
+    prior: Array | None
+
+
+def _sd_prior(law: VarianceLaw, edges: Array) -> Array:
+    inside = np.geomspace(edges[:-1], edges[1:], 101)  # a vague gamma has a spike in the first bin
+    heights = logsumexp(log_density(law, inside[1:] * inside[:-1]), axis=0)
+    return softmax(heights + np.log(np.log(edges[1:] / edges[:-1])))
+
+
+def _coefficient_prior(law: CoefficientLaw, edges: Array) -> Array:
+    squares = ((edges[1:] + edges[:-1]) / 2 - law.mean) ** 2 / law.variance
+    if math.isinf(law.freedom):
+        return softmax(-squares / 2)
+    return softmax(-(law.freedom + 1) / 2 * np.log1p(squares / law.freedom))
+
+
+@np.errstate(all="ignore")  # bins can be narrower than the last digit
+def _binned(values: Array, law: VarianceLaw | CoefficientLaw, tail: float, centred: bool) -> Bins:
+    values = np.sort(np.sqrt(values) if isinstance(law, VarianceLaw) else values)
+    if isinstance(law, VarianceLaw):
+        low, median, high = np.quantile(values, [tail / 10, 0.5, 1 - tail])
+        low = max(1e-9 * median, math.sqrt(law.low)) if low < high / 5 else low
+        edges = np.linspace(low, high, BINS + 1)
+        prior = _sd_prior(law, edges)
+    else:
+        low, high = np.quantile(values, [tail, 1 - tail])
+        edges = np.linspace(low, high, BINS + 1)
+        prior = _coefficient_prior(law, edges)
+    posterior = np.diff(np.searchsorted(values, edges)) / len(values)
+    return Bins(edges, posterior, None if centred else prior)
+
+
+def histograms(problem: Problem, level: float) -> dict[Parameter, Bins]:
+    """Of each standard deviation and the first coefficients, over the interval at this level."""
+    posterior, tail = problem.posterior, min(0.005, (1 - level) / 4)
+    draws, found = posterior.draw(DRAWS, stream(0, "plot")), {}
+    for each, values in zip(posterior.parameters[:MOST_PANELS], draws.T, strict=False):
+        law = problem.laws[each.name]
+        # Such a law is of another quantity than the one that is drawn.
+        centred = isinstance(law, CoefficientLaw) and law.centred
+        found[sd_of(each) if each.is_variance else each] = _binned(values, law, tail, centred)
+    return found
+
+
+def _short(text: str, most: int) -> str:
+    return "".join(filter(str.isprintable, text.strip()))[:most]
+
+
+def _density(axes: style.Axes, bins: Bins, summary: Summary, level: float) -> None:
+    edges, widths = bins.edges, np.diff(bins.edges)
+    if widths.min() <= 1e-14 * np.abs(edges).max():
+        style.empty(axes, f"all at {summary.median:.12g}")
+        return
+    density = bins.posterior / widths
+    axes.stairs(density, edges, color=style.BLUE, label=f"posterior, from {DRAWS:,} draws")
+    shade = {"color": style.BLUE, "alpha": 0.2, "lw": 0, "label": f"{100 * level:g}% interval"}
+    axes.stairs(density, np.clip(edges, summary.lower, summary.upper), fill=True, **shade)
+    if bins.prior is not None:
+        dashes = {"color": style.RED, "ls": "--", "label": "prior, given the range shown"}
+        axes.plot(edges[:-1] + widths / 2, bins.prior / widths, **dashes)
+    axes.set(ylim=(0, 1.1 * density.max()), yticks=[], ylabel="density")
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+
+
+def _by_rank(values: Array) -> Array:
+    """The places of as many values as can be shown, evenly spaced from the least to the most."""
+    ranks = np.linspace(0, len(values) - 1, min(MOST_GROUPS, len(values)))
+    return np.argsort(values, kind="stable")[ranks.round().astype(int)]
+
+
+def _shown_effects(problem: Problem, level: float) -> dict[str, tuple[Array, Array]]:
+    """By factor, the levels to show and their summaries."""
+    if problem.groups:  # of which there may be millions, so only those shown are summarised
+        shown = _by_rank(problem.groups.offsets)
+        rows = summarise_effects(problem.one_way.exact, problem.groups, level, shown)
+        return dict.fromkeys(problem.levels, (shown, rows))
+    tables = problem.posterior.effect_summaries(level)
+    ranked = {factor: _by_rank(rows[:, 2]) for factor, rows in tables.items()}
+    return {factor: (shown, tables[factor][shown]) for factor, shown in ranked.items()}
+
+
+def _effects(
+    axes: style.Axes, problem: Problem, factor: str, shown: Array, rows: Array, level: float
+) -> None:
+    _, _, median, _, lower, upper = rows.T
+    x, label = np.arange(len(shown)), f"effect: median and {100 * level:g}% interval"
+    axes.errorbar(
+        x, median, [median - lower, upper - median], fmt="o", color=style.BLUE, label=label
+    )
+    if problem.groups:
+        means = problem.groups.origin + problem.groups.offsets[shown]
+        axes.plot(x, means, "x", color=style.BLACK, ms=4, zorder=3, label="group's own mean")
+    labels = problem.levels[factor]
+    names = [_short(labels[i], 16) for i in shown]
+    upright = sum(map(len, names)) + 2 * len(names) > 90
+    axes.set_xticks(x, names, rotation=90 * upright, parse_math=False)
+    some = f" ({len(shown)} of {len(labels):,}, evenly spaced in rank)" * (len(shown) < len(labels))
+    axes.set(xlabel=style.literal(_short(factor, 40)) + some, ylabel="group effect")
+    axes.set_xlim(-0.6, len(shown) - 0.4)
+
+
+def draw(problem: Problem, summaries: dict[str, Summary], level: float) -> Figure:
+    """A panel for each standard deviation and coefficient, and then a row for each factor."""
+    found, effects = histograms(problem, level), _shown_effects(problem, level)
+    columns = len(found) if len(found) <= 4 else 3 if len(found) in (5, 6, 9) else 4
+    rows = math.ceil(len(found) / columns)
+    figure = Figure(figsize=(style.TWO_COLUMNS, 1.4 + 1.9 * (rows + len(effects))))
+    figure.set_layout_engine("constrained")
+    figure.suptitle(style.literal(title(describe(problem))))
+    grid = figure.add_gridspec(rows + len(effects), columns)
+    for i, (each, bins) in enumerate(found.items()):
+        axes = figure.add_subplot(
+            grid[divmod(i, columns)],
+            xlabel=style.literal(textwrap.fill(_short(each.label, 70), 28)),
+        )
+        _density(axes, bins, summaries[each.name], level)
+    only_means = are_group_means(problem.posterior)
+    for i, (factor, (shown, table)) in enumerate(effects.items()):
+        axes = figure.add_subplot(grid[rows + i, :])
+        _effects(axes, problem, factor, shown, table, level)
+        centre = {"y": summaries["mu"].median, "label": "median of mu"} if only_means else {"y": 0}
+        axes.axhline(**centre, color=style.GREY, lw=0.8, ls=":")
+    style.legend_below(figure, 3)
+    return figure

@@ -1,0 +1,1 @@
+"""Draws from any program in; a model's parameters and effects out."""

@@ -1,0 +1,118 @@
+"""Reading and posing any model: which engine, which prior, and when there is no posterior."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import BUGS, ROOT, same_law
+
+from vcgibbs.errors import InputError
+from vcgibbs.formulas.design import as_design
+from vcgibbs.model.laws import law_text
+from vcgibbs.problem.given_prior import given_laws
+from vcgibbs.problem.posing import describe, pose_design, read_problem
+
+DYESTUFF, PASTES = (pd.read_csv(ROOT / f"config/data/{x}.csv") for x in ("dyestuff", "pastes"))
+RNG = np.random.default_rng(3)
+TABLE = PASTES.assign(x=RNG.normal(size=60), z=RNG.normal(size=60))[3:]
+
+
+def test_the_default_of_a_design_is_the_one_way_default_on_one_way_data(rng):
+    problem = read_problem(DYESTUFF[2:], "batch", "yield")
+    design = as_design(problem.groups, "group")
+    general = pose_design(design, {})
+    for name in "between_variance", "within_variance":
+        assert general.laws[name] == pytest.approx(problem.laws[name])
+    draws = problem.posterior.draw(20_000, rng)
+    assert same_law(general.posterior.draw(20_000, rng), draws)
+    other = pose_design(design, given_laws(problem.posterior.parameters, BUGS._asdict()))
+    assert not same_law(other.posterior.draw(20_000, rng), draws)
+
+
+def test_a_transformed_response_keeps_the_one_way_engine():
+    logged = read_problem(DYESTUFF, formula="log(yield) ~ (1|batch)", between="sd(batch) ~ flat")
+    by_hand = read_problem(DYESTUFF.assign(y=np.log(DYESTUFF["yield"])), "batch", "y")
+    assert logged.design is None
+    assert logged.posterior.reml() == pytest.approx(by_hand.posterior.reml())
+
+
+def test_a_student_t_mean_moves_one_way_data_to_the_GeneralEngine():
+    def median(mu):
+        return read_problem(DYESTUFF, "batch", "yield", mu=mu).posterior.summaries()["mu"].median
+
+    # Far from the data, a heavy tail gives way and a normal one does not.
+    assert median("normal(1000, sd=10)") < 1010
+    assert median("student_t(3, 1000, 10)") > 1500
+
+
+def test_the_default_is_free_of_units_and_origins():
+    moved = TABLE.assign(strength=7e5 - 100 * TABLE.strength, x=1e4 + TABLE.x / 50, z=3 - TABLE.z)
+    formula = "strength ~ x*z + (1|batch/cask)"
+    before, after = (
+        read_problem(table, formula=formula).posterior.summaries() for table in (TABLE, moved)
+    )
+    for name, unit in ("between_sd[batch]", 100), ("within_sd", 100), ("beta[x:z]", 5000):
+        expected = unit * np.array(before[name])
+        assert after[name] == pytest.approx(expected, abs=0.02 * expected[1])
+
+
+def test_the_json_prior_of_a_formula_can_be_given_again():
+    words = {"between": "sd(batch) ~ half-normal(2)", "mu": "centred ~ student-t(3, 60, 4)"}
+    formula = "strength ~ x + (1|batch/cask)"
+    first = describe(read_problem(TABLE, formula=formula, **words))
+    assert first["default_laws"] == ["between_variance[batch:cask]", "within_variance", "beta[x]"]
+    again = describe(read_problem(TABLE, formula=formula, prior=first["prior"]))
+    assert (again["laws"], again["default_parts"], again["warnings"]) == (first["laws"], [], [])
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ({"beta": "x ~ normal(50, sd=1)"}, "prior of beta[x] is far"),
+        ({"between": "variance(batch) ~ inverse-gamma(2, 1e5)"}, "between-batch sd is far"),
+        ({"within": "sd ~ uniform(0, 0.5)"}, "within-group sd cuts off"),
+        ({"mu": "centred ~ normal(0, sd=1)"}, "prior of mu is far"),
+    ],
+)
+def test_a_prior_far_from_the_data_is_named_by_its_term(words, said):
+    (warning,) = read_problem(TABLE, formula="strength ~ x + (1|batch/cask)", **words).warnings
+    assert said in warning
+
+
+@pytest.mark.parametrize("formula", ["strength ~ (1|batch)", "strength ~ (1|batch/cask)"])
+def test_mcmcglmms_default_has_no_posterior(formula):
+    with pytest.raises(InputError, match=r"does not exist.*MCMCglmm's default.* of 0"):
+        read_problem(PASTES, formula=formula, between="1/variance", within="1/variance")
+
+
+def test_a_flat_prior_needs_enough_levels():
+    with pytest.raises(InputError, match=r"improper.*between-cask"):
+        read_problem(
+            PASTES, formula="strength ~ (1|batch) + (1|cask)", between="variance ~ flat", mu="flat"
+        )
+
+
+def test_an_exact_fit_needs_a_floor_under_the_within_variance():
+    table = PASTES.assign(y=PASTES.batch.map(ord) ** 2 + 0.3 * PASTES.cask.map(ord))
+    model = {"source": table, "formula": "y ~ (1|batch) + (1|cask)"}
+    with pytest.raises(InputError, match="default prior has no scale"):
+        read_problem(**model)
+    with pytest.raises(InputError, match="must keep its variance from 0"):
+        read_problem(**model, within="half-normal(1)")
+    warnings = read_problem(**model, within="variance ~ inverse-gamma(2, 1)").warnings
+    assert "only its prior keeps" in warnings[-1]
+
+
+def test_as_many_effects_as_rows_still_has_a_default():
+    rows = np.arange(40)  # each row shares its a with one neighbour, and its b with the other
+    table = {"y": np.random.default_rng(0).normal(size=40), "a": rows // 2, "b": (rows + 1) // 2}
+    problem = read_problem(table, formula="y ~ (1|a) + (1|b)")
+    assert "half-t" in law_text(problem.laws["within_variance"])
+    with pytest.raises(InputError, match="near a within-group variance of 0"):
+        read_problem(table, formula="y ~ (1|a) + (1|b)", within="1/variance")
+
+
+def test_a_formula_goes_with_a_table_and_no_other_columns():
+    with pytest.raises(InputError, match="names its own columns"):
+        read_problem(PASTES, "batch", formula="strength ~ (1|batch)")
+    with pytest.raises(InputError, match="needs a file"):
+        read_problem(formula="strength ~ (1|batch)")
