@@ -5,12 +5,13 @@
 
 import math
 import sys
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from tabulate import tabulate
 
 from vcgibbs.model.one_way.marginals import log_marginals, probability_below
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.one_way.summaries import mu_marginal
 from vcgibbs.model.simulate import simulate
 from vcgibbs.problem.posing import pose, read_problem
@@ -50,7 +51,7 @@ def random_design(rng: np.random.Generator) -> Design:
 
 def covers(design: Design, rng: np.random.Generator) -> list[bool]:
     """For the between variance, the within variance and μ, on one simulated data set."""
-    posterior = pose(simulate(*design, 1, 0, rng)).one_way.exact
+    posterior = cast(OneWay, pose(simulate(*design, 1, 0, rng)).posterior).exact
     model, anchor = posterior.model, posterior.mesh.anchor
     between, within, _ = log_marginals(posterior)
     below = [

@@ -78,7 +78,7 @@ def _in_jags(design: Design, iterations: int) -> float:
     for j in range(1, count):
         values[f"x{j}"] = design.x[:, j]
         terms.append(f"beta[{j + 1}] * x{j}[n]")
-    for f, (_, levels, codes) in enumerate(design.factors):
+    for f, (_, levels, codes, *_) in enumerate(design.terms):
         values[f"g{f}"] = codes + 1
         terms.append(f"b{f}[g{f}[n]]")
         lines += [
@@ -143,7 +143,7 @@ def against_products(insteval: str | None) -> Rows:
     else:
         design = _simulated(73_421, formula.replace("service", "x"), s=2972, d=1128)
     ones, places = np.ones(len(design.y)), np.arange(len(design.y))
-    z = [sparse.csr_array((ones, (places, factor.codes))) for factor in design.factors]
+    z = [sparse.csr_array((ones, (places, factor.codes))) for factor in design.terms]
     by_levels = [(z[0].T @ z[1]).tocsr(), (z[1].T @ z[0]).tocsr()]
 
     def floor(matrices: list[sparse.csr_array]) -> float:

@@ -39,7 +39,7 @@ def laws_of(design: Design | Balanced) -> Laws:
 
 def _numbers(design: Design, command: str) -> Array:
     columns = {f"x{j}": column for j, column in enumerate(design.x.T)}
-    columns |= {f"g{f}": factor.codes for f, factor in enumerate(design.factors)}
+    columns |= {f"g{f}": factor.codes for f, factor in enumerate(design.terms)}
     with tempfile.TemporaryDirectory() as folder:
         table = pd.DataFrame(columns | {"y": design.y + design.origin})
         table.to_csv(Path(folder, "data.csv"), index=False)

@@ -14,8 +14,8 @@ from vcgibbs.samplers.general.engine import GeneralEngine
 # It has no strata, so a state holds each level's own effect. The factors are a, a:b and c.
 ROWS = CASES["mixed, unbalanced"][0]
 DESIGN = ROWS._replace(y=20 * ROWS.y, origin=500.0)
-SIZES = [len(each.levels) for each in DESIGN.factors]
-Z = [np.eye(len(each.levels))[each.codes] for each in DESIGN.factors]
+SIZES = [len(each.levels) for each in DESIGN.terms]
+Z = [np.eye(len(each.levels))[each.codes] for each in DESIGN.terms]
 W = np.hstack([DESIGN.x, *Z])
 OWN = {"mu": CoefficientLaw(550.0, 900.0, centred=True), "beta[x0]": CoefficientLaw(15.0, 50.0)}
 LAWS = laws_for(DESIGN, VarianceLaw(4.0, 1200.0), VarianceLaw(5.0, 1000.0), **OWN)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from vcgibbs.model.design import CoefficientLaw, Design, Factor
+from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import VarianceLaw, half_t
 from vcgibbs.samplers.general.engine import GeneralEngine
@@ -32,7 +32,7 @@ def simulated(shape, factors, covariates=(), keep=1.0, errors=False, intercept=T
     names = ("mu", *(f"beta[x{i}]" for i in range(len(covariates))))
     y = x.sum(axis=1) + sum(map(effects, factors)) + rng.normal(size=len(grid))
     found = tuple(
-        Factor(name, list(map(str, range(codes(name).max() + 1))), codes(name)) for name in factors
+        Term(name, list(map(str, range(codes(name).max() + 1))), codes(name)) for name in factors
     )
     origin, first = (3.0, 0) if intercept else (0.0, 1)
     known = rng.uniform(0.5, 2, len(y)) if errors else None
@@ -96,7 +96,7 @@ def of_states(chain, states):
 def of_point(design, point):
     """The same for the literal sampler."""
     errors = 1.0 if design.errors is None else design.errors
-    parts = [b[:, factor.codes] for b, factor in zip(point.effects, design.factors, strict=True)]
+    parts = [b[:, factor.codes] for b, factor in zip(point.effects, design.terms, strict=True)]
     parts.append(design.y + design.origin - point.beta @ design.x.T - sum(parts))
     variances = point.variances if design.errors is None else point.variances[:, :-1]
     return np.column_stack([variances, point.beta, _products([each / errors for each in parts])])

@@ -37,7 +37,7 @@ def spread_start(design: Design, chains: int, spread: float, shift: float) -> Po
     roots, y = np.sqrt(weights), design.y + design.origin
     beta, effects = np.linalg.lstsq(roots[:, None] * design.x, roots * y)[0], []
     left = y - design.x @ beta
-    for _, _, codes in design.factors:
+    for _, _, codes in design.terms:
         means = np.bincount(codes, weights * left) / np.bincount(codes, weights)
         left, beta[0] = left - means[codes], beta[0] + means.mean()
         effects.append(means - means.mean())
@@ -65,12 +65,12 @@ class _Iteration:
 
     def __init__(self, design: Design, laws: Laws, point: Point, rng: Generator) -> None:
         self.design, self.rng, self.variances = design, rng, point.variances.copy()
-        self.names = [factor.name for factor in design.factors]
+        self.names = [factor.name for factor in design.terms]
         self.laws: list[Any] = [laws[each.name] for each in design.parameters]
         self.errors = np.ones(len(design.y)) if design.errors is None else design.errors
         # The coefficients come last, and are one more term of the regression.
         self.values = [each.copy() for each in (*point.effects, point.beta)]
-        self.matrices = [*(np.eye(len(f.levels))[f.codes] for f in design.factors), design.x]
+        self.matrices = [*(np.eye(len(f.levels))[f.codes] for f in design.terms), design.x]
         self.mixing: Array | None = None
 
     def residuals(self) -> Array:

@@ -19,7 +19,7 @@ from vcgibbs.model.data import balanced, pool
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import Prior, VarianceLaw, as_priors
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.one_way.chains import run_parameters, stationary_states
 from vcgibbs.samplers.one_way.origins import from_effects

@@ -127,7 +127,7 @@ def test_a_mean_that_ignores_the_variances_is_caught():
 
 @pytest.mark.parametrize("shape", ["a1", "a2"])
 def test_a_shape_that_is_off_by_one_is_another_prior(shape):
-    other = pose(DYESTUFF, BUGS._replace(**{shape: 1.001})).one_way.exact
+    other = pose(DYESTUFF, BUGS._replace(**{shape: 1.001})).posterior.exact
     draws = gibbs_kernel(other).draws(4, 20_000, stream(0))
     assert verdict("dyestuff", draws) == ("inconsistent", "other_model")
 
@@ -164,7 +164,7 @@ def test_a_chain_with_too_little_spread_is_stuck(shape, spread, column):
 
 
 def test_of_many_right_chains_those_in_a_tail_are_not_called_stuck():
-    posterior = pose(DYESTUFF).one_way
+    posterior = pose(DYESTUFF).posterior
     draws = gibbs_kernel(posterior.exact).draws(500, 40, stream(1))
     known = make_reference(posterior, stream(0, "reference"))
     below = known.laws["between_variance"].below(np.log(draws[:, 20:, 0]))

@@ -5,7 +5,7 @@ from support import QUICK, dyestuff_groups, two_mode_fit
 import vcgibbs
 from vcgibbs.diagnostics.error_bars import effective_size
 from vcgibbs.diagnostics.precision import draws_needed
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 
 DYESTUFF = dyestuff_groups()
 

@@ -10,14 +10,14 @@ from audit_cases import exact, moved, reference
 import vcgibbs
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import _frozen_for
-from vcgibbs.model.design import Design, Factor
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.model.design import Design, Term
+from vcgibbs.problem.choosing import engine_of
 
 VARIANCES = {"between_variance[a]": 7, "between_variance[b]": 11, "between_variance[c]": 3}
 LAWS = {
     x: SimpleNamespace(centre=np.log(v)) for x, v in (VARIANCES | {"within_variance": 4}).items()
 }
-FACTORS = tuple(Factor(x, range(count), None) for x, count in {"a": 2, "b": 20, "c": 5}.items())
+FACTORS = tuple(Term(x, range(count), None) for x, count in {"a": 2, "b": 20, "c": 5}.items())
 
 
 @pytest.mark.parametrize(("saved", "time"), [("", 9), ("a", 8.25), ("c", 8.25), ("ab", 0)])

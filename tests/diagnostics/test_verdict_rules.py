@@ -6,7 +6,7 @@ from audit_cases import exact, reference
 from audit_laws import known, law_of, spread_over
 
 from vcgibbs.diagnostics import audit
-from vcgibbs.diagnostics.frequencies import Comparison
+from vcgibbs.diagnostics.frequencies import Frequencies
 from vcgibbs.diagnostics.quantities import DENSITY
 
 RIGHT = spread_over(0, 1, 800)
@@ -16,7 +16,7 @@ SUBJECTS = [("x",), ("joint",), ("x", "y"), ("y",)]
 
 def comparison(hidden=0.05, rejected=(), doubted=(), errors=(0.02, -0.04, 0.03, 0.3)):
     marks = (np.isin(range(4), each) for each in (rejected, [*rejected, *doubted]))
-    return Comparison(SUBJECTS, np.array(errors), *marks, hidden)
+    return Frequencies(SUBJECTS, np.array(errors), *marks, hidden)
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_levels_are_sorted_by_size_or_as_in_a_dictionary(labels, order, tmp_path
 
 def test_a_column_may_be_both_a_slope_and_a_factor():
     design = design_of("y ~ m + (1|m)", TABLE.assign(m=TABLE.row % 4 + 2))
-    assert (design.x[:5, 1].tolist(), design.factors[0].levels) == ([2, 3, 4, 5, 2], list("2345"))
+    assert (design.x[:5, 1].tolist(), design.terms[0].levels) == ([2, 3, 4, 5, 2], list("2345"))
     assert design_of("y ~ factor(n) + x:n + (1|g)").coefficients[1:] == ("beta[n=10]", "beta[x:n]")
 
 
@@ -127,7 +127,7 @@ def test_made_up_rows_are_limited_and_keep_the_labels_as_written(monkeypatch):
     monkeypatch.setattr("vcgibbs.formulas.design.MAX_ROWS", 36)
     design = as_design(groups, "lot")
     assert (design.x.tolist(), design.coefficients) == ([[1]] * 36, ("mu",))
-    assert design.factors[0][:2] == ("lot", list("UVWXYZ"))
+    assert design.terms[0][:2] == ("lot", list("UVWXYZ"))
     monkeypatch.setattr("vcgibbs.formulas.design.MAX_ROWS", 35)
     assert refusal(as_design, groups, "lot") == "this model is limited to 35 observations"
 

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vcgibbs.formulas.spans import basis, freedom, residual
-from vcgibbs.model.design import Design, Factor
+from vcgibbs.model.design import Design, Term
 
 
 def factor(name, labels):
     levels, codes = np.unique(labels, return_inverse=True)
-    return Factor(name, list(map(str, levels)), codes)
+    return Term(name, list(map(str, levels)), codes)
 
 
 @given(st.integers(0, 10**6), st.lists(st.integers(2, 9), min_size=1, max_size=3), st.booleans())

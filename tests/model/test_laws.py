@@ -16,7 +16,8 @@ from vcgibbs.model.one_way.marginals import log_marginals, probability_below
 from vcgibbs.model.one_way.summaries import summarise
 from vcgibbs.model.prior import as_priors, prior_centre
 from vcgibbs.model.simulate import simulate
-from vcgibbs.problem.posing import describe, pose
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.posing import pose
 
 SPELLINGS = {
     "sd ~ half-cauchy(25)": [
@@ -184,7 +185,9 @@ def test_the_default_covers_a_small_variance(groups, sizes, between, other, rng)
     def covered(runs, law):
         count = 0
         for _ in range(runs):
-            posterior = pose(simulate(groups, sizes, between, 1, 0, rng), between=law).one_way.exact
+            posterior = pose(
+                simulate(groups, sizes, between, 1, 0, rng), between=law
+            ).posterior.exact
             truth = np.log(between / posterior.model.unit**2 / posterior.mesh.anchor.between)
             count += 0.025 < probability_below(log_marginals(posterior)[0], truth) < 0.975
         return count >= stats.binom.ppf(0.001, runs, 0.95)
@@ -196,7 +199,7 @@ def test_the_default_covers_a_small_variance(groups, sizes, between, other, rng)
 def test_the_default_does_not_trust_the_spread_of_three_groups():
     # If σθ² is large, the means' sum of squares over it is χ²(2), which gives the exact coverage.
     def coverage(law):
-        summary = summarise(pose(balanced(3, 5, 1e-6, 1 / 3), between=law).one_way.exact)
+        summary = summarise(pose(balanced(3, 5, 1e-6, 1 / 3), between=law).posterior.exact)
         _, _, lower, _, upper, *_ = summary["between_variance"]
         return stats.chi2(2).cdf(1 / lower) - stats.chi2(2).cdf(1 / upper)
 

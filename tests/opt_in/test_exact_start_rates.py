@@ -9,7 +9,7 @@ from support import LEVEL
 
 from vcgibbs.diagnostics.exact_starts import judge_kernel
 from vcgibbs.diagnostics.reference import make_reference
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.streams import stream
 from vcgibbs.studies.diagnostics.calibration import fresh_problem
 

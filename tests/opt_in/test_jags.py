@@ -10,7 +10,7 @@ from support import BUGS, ROOT, same_law
 
 import vcgibbs
 from benchmarks import jags
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 
 CHAINS, ITERATIONS = 500, [1, 2, 5, 20, 100]
 

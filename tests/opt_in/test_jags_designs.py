@@ -9,7 +9,7 @@ import vcgibbs
 from benchmarks.jags import run_again
 from vcgibbs.analysis.burnin.jags.chains import from_own_start, in_our_files
 from vcgibbs.analysis.burnin.jags.forms import FORMS
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 
 CHAINS, ITERATIONS = 1000, [2, 3, 6, 20]
 GAMMA = "precision ~ gamma(1, 1)"
@@ -76,7 +76,7 @@ def write_by_hand(folder, design, text, rng):
     lines = [f"for (n in 1:length(y)) {{ y[n] ~ dnorm({mean}, tw) }}", *effects, *PRIOR_LINES]
     lines += ["v1 <- 1 / t1", "v2 <- 1 / t2", "vw <- 1 / tw"]
     (folder / "model.bug").write_text("\n".join(["model {", *rng.permutation(lines), "}"]))
-    a, ab = (factor.codes for factor in design.factors)
+    a, ab = (factor.codes for factor in design.terms)
     parent = [a[ab == level][0] + 1 for level in range(ab.max() + 1)]
     data = {"y": design.y + design.origin, "x": design.x[:, 1], "a": a + 1, "ab": ab + 1}
     dump = [f"{k} <- c({', '.join(map(str, x))})\n" for k, x in (data | {"parent": parent}).items()]

@@ -8,11 +8,11 @@ import pytest
 from model.mixed.cases import factor, indicators
 from support import groups_of
 
-from vcgibbs.formulas.spans import basis, residual
 from vcgibbs.model.data import pool
 from vcgibbs.model.design import Design
+from vcgibbs.model.laws import as_one_way
 from vcgibbs.model.prior import VarianceLaw, half_t
-from vcgibbs.problem.default_prior import default_laws, default_prior
+from vcgibbs.problem.default_prior import default_laws, scales_of
 
 
 def uneven(covariates, error=None):
@@ -27,8 +27,7 @@ def uneven(covariates, error=None):
 
 
 def laws_of(design):
-    fixed = basis(design.x, True)
-    return default_laws(design, fixed, residual(design, fixed) if design.errors is None else None)
+    return default_laws(design.parameters, scales_of(design))
 
 
 def unfitted(columns, y):
@@ -39,7 +38,7 @@ def unfitted(columns, y):
 def test_every_law_of_a_design(covariates, error):
     design, expected, spreads = uneven(covariates, error), {}, []
     left = pd.Series(unfitted(design.x, design.y))
-    for (name, levels, codes), free in zip(design.factors, (4, 9 - covariates // 2), strict=True):
+    for (name, levels, codes, *_), free in zip(design.terms, (4, 9 - covariates // 2), strict=True):
         by_level = left.groupby(codes)
         about = ((left - by_level.transform("mean")) ** 2).sum() / (50 - len(levels))
         about = np.mean(design.errors**2) if error == 40 else about
@@ -69,7 +68,7 @@ def test_every_law_of_one_factor(apart):
     """If the means are closer than noise would leave them, noise sets the scale for mu."""
     means, within = 50 + apart * np.array([1, -3, 2]), (2 + 8 + 0) / (6 - 3)
     samples = [m + np.array(y) for m, y in zip(means, ([-1, 1], [-2, 0, 2], [0]), strict=True)]
-    prior = default_prior(pool(groups_of(samples)))
+    prior = as_one_way(*laws_of(pool(groups_of(samples))).values())
     assert tuple(prior.between) == pytest.approx(half_t(3, 2**4 * (means.var() + within)))
     assert tuple(prior.within) == pytest.approx(VarianceLaw(0.01, 0.01 * within))
     scale = means.var() if apart > 1 else within * (1 / 2 + 1 / 3 + 1) / 3

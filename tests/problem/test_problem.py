@@ -8,8 +8,9 @@ from support import BUGS, ROOT, same_law
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.design import as_design
 from vcgibbs.model.laws import law_text
+from vcgibbs.problem.description import describe
 from vcgibbs.problem.given_prior import given_laws
-from vcgibbs.problem.posing import describe, pose_design, read_problem
+from vcgibbs.problem.posing import pose_source, read_problem
 
 DYESTUFF, PASTES = (pd.read_csv(ROOT / f"config/data/{x}.csv") for x in ("dyestuff", "pastes"))
 RNG = np.random.default_rng(3)
@@ -19,12 +20,12 @@ TABLE = PASTES.assign(x=RNG.normal(size=60), z=RNG.normal(size=60))[3:]
 def test_the_default_of_a_design_is_the_one_way_default_on_one_way_data(rng):
     problem = read_problem(DYESTUFF[2:], "batch", "yield")
     design = as_design(problem.groups, "group")
-    general = pose_design(design, {})
+    general = pose_source(design, {})
     for name in "between_variance", "within_variance":
         assert general.laws[name] == pytest.approx(problem.laws[name])
     draws = problem.posterior.draw(20_000, rng)
     assert same_law(general.posterior.draw(20_000, rng), draws)
-    other = pose_design(design, given_laws(problem.posterior.parameters, BUGS._asdict()))
+    other = pose_source(design, given_laws(problem.posterior.parameters, BUGS._asdict()))
     assert not same_law(other.posterior.draw(20_000, rng), draws)
 
 

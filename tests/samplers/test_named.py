@@ -12,7 +12,7 @@ from support import same_law
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.simulate import typical
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 from vcgibbs.samplers.named import MOST_STEPS, SAMPLERS, sampler_of
 from vcgibbs.samplers.one_way.names import one_way_sampler

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.diagnostics.arrival import distance_bounds, far_out, late_start
-from vcgibbs.diagnostics.frequencies import NEGLIGIBLE, REJECT, Comparison, compare
+from vcgibbs.diagnostics.frequencies import NEGLIGIBLE, REJECT, Frequencies, compare
 from vcgibbs.diagnostics.movement import covers_little, is_stuck
 from vcgibbs.diagnostics.quantities import DENSITY, quantities
 from vcgibbs.diagnostics.recording import rounding, shows_order
@@ -56,7 +56,7 @@ def _from(values: Values, first: int) -> Values:
     return {name: each[:, first:] for name, each in values.items()}
 
 
-def _persists(kept: Comparison, late: Comparison) -> bool:
+def _persists(kept: Frequencies, late: Frequencies) -> bool:
     """Is the worst doubted error still there in the second half? That of a start fades."""
     worst = np.abs(kept.errors * kept.doubted).argmax()
     return bool(kept.doubted.any() and late.errors[worst] / kept.errors[worst] > 0.6)
@@ -71,7 +71,7 @@ def _last_seen_away(reference: Reference, values: Values, slack: float) -> int:
 
 
 def _obstacle(
-    reference: Reference, values: Values, kept: Comparison, ordered: bool
+    reference: Reference, values: Values, kept: Frequencies, ordered: bool
 ) -> tuple[str | None, tuple[tuple[str, ...], ...]]:
     """What keeps draws that are not rejected from being consistent, and the quantities at fault."""
     if next(iter(values.values())).shape[1] < FEWEST_DRAWS:

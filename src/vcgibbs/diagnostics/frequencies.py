@@ -35,7 +35,7 @@ class Events(NamedTuple):
     lacking: Array  # by (event, chain): the share of the quantity's variance that the chain lacks
 
 
-class Comparison(NamedTuple):
+class Frequencies(NamedTuple):
     """Arrays are by event."""
 
     subjects: list[tuple[str, ...]]
@@ -141,7 +141,7 @@ def compare(
     slack: float = 0.0,
     ordered: bool = True,
     singly: bool = True,
-) -> Comparison:
+) -> Frequencies:
     """Of quantities indexed (chain, draw), which rounding may move by `slack` in probability.
 
     If the draws may not be `ordered`, their steps and batches mean nothing, and reject nothing.
@@ -176,4 +176,4 @@ def compare(
     # Only the limit of the event that is truly worst has to hold, so none is widened for the rest.
     reach = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(p * (1 - p)) * noise
     hidden = min(1.0, float((np.abs(errors) + reach).max()) + slack)
-    return Comparison(events.subjects, errors, rejected, doubted, hidden)
+    return Frequencies(events.subjects, errors, rejected, doubted, hidden)

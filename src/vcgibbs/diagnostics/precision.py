@@ -11,10 +11,6 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Laws
 from vcgibbs.model.interface import ExactPosterior, Summary
-from vcgibbs.model.one_way.conditionals import mu_given_variances
-from vcgibbs.model.one_way.posterior import OneWay
-from vcgibbs.model.one_way.quadrature import nodes, weighted_variances
-from vcgibbs.model.one_way.scaled import in_data_units
 from vcgibbs.model.parameters import INTERCEPT, reported, reported_values, sd_of
 from vcgibbs.samplers.interface import Chain
 
@@ -62,21 +58,6 @@ def _practical_orders(
     return orders | {sd_of(each).name: 2 * orders[each.name] for each in variances}
 
 
-def _cloud(posterior: ExactPosterior, rng: np.random.Generator) -> Cloud:
-    """Exact draws; but the one-way model's quadrature can reach rarer modes than they do."""
-    if not isinstance(posterior, OneWay):
-        return Cloud(posterior.draw(CLOUD, rng), np.full(CLOUD, 1 / CLOUD))
-    between, within, mass = weighted_variances(nodes(posterior.exact, order=3), 1e-20)
-    mu, variance = mu_given_variances(posterior.exact.model, between, within)
-    chances = np.sqrt(mass) / np.sqrt(mass).sum()
-    # Each node is taken in turn, about as often as its chance, with a fresh μ each time.
-    chosen = np.searchsorted(np.cumsum(chances), (np.arange(CLOUD) + 0.5) / CLOUD)
-    mu = mu[chosen] + np.sqrt(variance[chosen]) * rng.standard_normal(CLOUD)
-    points = np.column_stack([between[chosen], within[chosen], mu])
-    weights = mass[chosen] / chances[chosen]
-    return Cloud(in_data_units(posterior.exact.model, points), weights / weights.sum())
-
-
 def _no_number(sd: float | None, unmet: float, time: float, error: float) -> str | None:
     """Why no number of draws can be given, if none can."""
     if sd is None:
@@ -112,7 +93,7 @@ def draws_needed(
         values = reported_values(posterior.parameters, points)
         return np.reshape([values[name] for name in finite], (len(finite), len(points))).T
 
-    found = memory(chain, _cloud(posterior, rng), quantities, rng)
+    found = memory(chain, Cloud(*posterior.weighted_draws(CLOUD, rng)), quantities, rng)
     times = dict(zip(finite, zip(found.times.tolist(), found.errors, strict=True), strict=True))
     for name in names:
         sd, (time, error) = summaries[name].sd, times.get(name, (math.nan, math.nan))

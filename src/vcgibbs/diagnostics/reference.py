@@ -36,7 +36,7 @@ def _frozen_for(design: Design, laws: Mapping[str, Law], saved: Container[str]) 
     weight = len(design.y) / variances[-1] if design.errors is None else sum(design.errors**-2.0)
     times = [
         variance * weight / len(factor.levels)
-        for factor, variance in zip(design.factors, variances, strict=False)
+        for factor, variance in zip(design.terms, variances, strict=False)
         if factor.name not in saved
     ]
     return sorted(times)[-2] if len(times) > 1 else 0.0

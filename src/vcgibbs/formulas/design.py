@@ -14,7 +14,7 @@ from vcgibbs.formulas.spans import basis, freedom
 from vcgibbs.formulas.values import READINGS, Expression, columns_in, learnt, numbers_of
 from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.model.design import Design, Factor, is_nested
+from vcgibbs.model.design import Design, Term, is_nested
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.reading.columns import Labels, TypedColumns
 from vcgibbs.reading.groups import LARGEST
@@ -51,10 +51,10 @@ def _quoted(label: str) -> str:
     return '"' + label.replace('"', '""') + '"' if ":" in label or '"' in label else label
 
 
-def _factor(name: str, columns: Sequence[Labels]) -> Factor:
+def _factor(name: str, columns: Sequence[Labels]) -> Term:
     """A level for each combination of labels that occurs, in the order in which they do."""
     if len(columns) == 1:
-        return Factor(name, columns[0].written or columns[0].levels, columns[0].codes)
+        return Term(name, columns[0].written or columns[0].levels, columns[0].codes)
     codes = columns[0].codes
     for column in columns[1:]:
         pairs = codes.astype(np.int64) * len(column.levels) + column.codes
@@ -64,11 +64,11 @@ def _factor(name: str, columns: Sequence[Labels]) -> Factor:
         for column in columns
     ]
     levels = list(map(":".join, zip(*parts, strict=True)))
-    return Factor(name, levels, firsts.argsort().argsort()[codes])
+    return Term(name, levels, firsts.argsort().argsort()[codes])
 
 
-def _check_factors(factors: Sequence[Factor], known_errors: bool) -> None:
-    for name, levels, codes in factors:
+def _check_factors(factors: Sequence[Term], known_errors: bool) -> None:
+    for name, levels, codes, *_ in factors:
         if len(levels) == 1:
             raise InputError(f"the factor {name!r} has only one level, {levels[0]!r}; it needs two")
         if len(levels) == len(codes) and not known_errors:
@@ -88,7 +88,7 @@ def _check_factors(factors: Sequence[Factor], known_errors: bool) -> None:
 def _check_fit(design: Design) -> None:
     """The fixed terms must leave something for each variance to explain."""
     fixed, y = basis(design.x, design.has_intercept), design.y
-    for factor in design.factors:
+    for factor in design.terms:
         if not freedom(factor, fixed):
             raise InputError(
                 f"the fixed terms already give each level of {factor.name!r} a mean of its own, "
@@ -152,7 +152,8 @@ def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Predicto
 
 def as_groups(design: Design) -> Groups:
     """A design of one factor and an intercept, reduced to its groups."""
-    ((_, levels, codes),) = design.factors
+    (term,) = design.terms
+    levels, codes = term.levels, term.codes
     sizes, bases = np.bincount(codes), np.empty(len(levels))
     bases[codes] = design.y  # measured from its own value, a constant group has no variance at all
     offsets = design.y - bases[codes]
@@ -169,5 +170,5 @@ def as_design(groups: Groups, name: str) -> Design:
     pattern = np.arange(len(codes)) % 2.0
     pattern -= (np.bincount(codes, pattern) / groups.sizes)[codes]
     y = groups.offsets[codes] + pattern * np.sqrt(groups.ss_within / (pattern @ pattern))
-    factor = Factor(name, groups.written or groups.labels, codes)
+    factor = Term(name, groups.written or groups.labels, codes)
     return Design(y, groups.origin, np.ones((len(y), 1)), (INTERCEPT,), (factor,))

@@ -8,7 +8,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.formulas.parse import Formula
 from vcgibbs.formulas.predictors import Predictors, learn, matrix, too_many
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.problem import MAX_COEFFICIENTS
+from vcgibbs.model.mixed.reduced import MAX_COEFFICIENTS
 from vcgibbs.reading.columns import TypedColumns
 from vcgibbs.reading.groups import LARGEST
 

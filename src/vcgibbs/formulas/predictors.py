@@ -25,7 +25,7 @@ from vcgibbs.formulas.values import (
 from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.coding import Categories, Coding, Part
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.problem import MAX_COEFFICIENTS
+from vcgibbs.model.mixed.reduced import MAX_COEFFICIENTS
 from vcgibbs.model.parameters import INTERCEPT, coefficient_name
 from vcgibbs.reading.cells import ColumnType
 from vcgibbs.reading.columns import Labels, TypedColumns

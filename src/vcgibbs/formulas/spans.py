@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import Design, Factor, is_nested
+from vcgibbs.model.design import Design, Term, is_nested
 
 NEGLIGIBLE = 1e-10  # of a unit vector's squared length
 MAX_ROUNDS = 200  # of least squares with crossed factors; stopping early overstates the residual
@@ -23,7 +23,7 @@ class Residual(NamedTuple):
     """
 
     squares: float
-    freedom: int
+    freedom: float
 
 
 def basis(x: Array, intercept: bool) -> Array:
@@ -33,20 +33,20 @@ def basis(x: Array, intercept: bool) -> Array:
     return np.linalg.qr(x)[0]
 
 
-def indicators(factor: Factor) -> sparse.csr_array:
+def indicators(factor: Term) -> sparse.csr_array:
     """Z, with each column scaled to length 1. Z Z′ then replaces values by their level's mean."""
     rows, entries = len(factor.codes), np.bincount(factor.codes)[factor.codes] ** -0.5
     return sparse.csr_array((entries, factor.codes, np.arange(rows + 1)))
 
 
-def freedom(factor: Factor, fixed: Array) -> int:
+def freedom(factor: Term, fixed: Array) -> int:
     """The dimensions that a factor adds to the orthonormal columns `fixed`."""
     of_levels = indicators(factor).T @ fixed
     shared = np.linalg.eigvalsh(of_levels.T @ of_levels) > 1 - NEGLIGIBLE
     return len(factor.levels) - int(shared.sum())
 
 
-def _pieces(first: Factor, second: Factor) -> int:
+def _pieces(first: Term, second: Term) -> int:
     """The connected pieces of the design. Each is a dimension that the two factors share."""
     count, ends = len(first.levels) + len(second.levels), second.codes + len(first.levels)
     links = sparse.coo_array((np.ones(len(ends)), (first.codes, ends)), shape=(count, count))
@@ -55,8 +55,8 @@ def _pieces(first: Factor, second: Factor) -> int:
 
 def residual(design: Design, fixed: Array) -> Residual:
     """The largest factor and the columns `fixed` are fitted exactly, and any others by LSQR."""
-    finest: list[Factor] = []
-    for factor in sorted(design.factors, key=lambda each: (-len(each.levels), each.name)):
+    finest: list[Term] = []
+    for factor in sorted(design.terms, key=lambda each: (-len(each.levels), each.name)):
         if not any(is_nested(child, factor) for child in finest):
             finest.append(factor)
     largest = indicators(finest[0])

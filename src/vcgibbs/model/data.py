@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vcgibbs.model.parameters import ONE_WAY, Parameter
+
 Array = NDArray[Any]  # of floats, unless it counts or indexes
 
 # Past this the posterior of σe² is too narrow for double precision.
@@ -43,6 +45,10 @@ class Data(NamedTuple):
     ss: Array  # sum of squares of their group means about that mean
     ss_within: float
     ybar: float  # unweighted mean of all group means
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return ONE_WAY
 
     @property
     def groups(self) -> float:

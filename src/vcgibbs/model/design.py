@@ -1,8 +1,9 @@
 """A linear mixed model's data and prior, in the data's own units.
 
-    y = Xβ + Z₁b₁ + … + Z_q b_q + e,     b_f ~ N(0, σ_f² I),     e ~ N(0, σe² I)
+    y = Xβ + Z₁b₁ + … + Z_q b_q + e,     b_t[level] ~ N(0, Σ_t),     e ~ N(0, σe² I)
 
-Each Z_f has a single 1 in each row. With known standard errors, e has those and there is no σe².
+In each row, Z_t has the term's columns in the place of the row's level. A random intercept is the
+case of one column of ones. With known standard errors, e has those and there is no σe².
 """
 
 import math
@@ -12,16 +13,26 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.parameters import INTERCEPT, Parameter, parameters_of
+from vcgibbs.model.parameters import INTERCEPT, ONE, Parameter, parameters_of
 from vcgibbs.model.prior import VarianceLaw
 
 
-class Factor(NamedTuple):
-    """A grouping of the rows, such as `plate` or `batch:cask`. Every level has a row."""
+class Term(NamedTuple):
+    """A grouping factor, such as `plate` or `batch:cask`, and the columns that vary with it.
+
+    Attributes:
+        name: The factor's.
+        levels: Its labels. Every level has a row.
+        codes: Each row's level, from 0.
+        columns: Their names. A level has an effect for each, and ONE names its intercept.
+        values: Indexed (row, column); None for a lone intercept.
+    """
 
     name: str
     levels: Sequence[str]
-    codes: Array  # each row's level, from 0
+    codes: Array
+    columns: tuple[str, ...] = (ONE,)
+    values: Array | None = None
 
 
 class Design(NamedTuple):
@@ -32,7 +43,7 @@ class Design(NamedTuple):
         origin: A typical response if there is an intercept, and otherwise 0.
         x: X, indexed (row, coefficient), of full rank and not centred. An intercept comes first.
         coefficients: The names of its columns: `mu`, and such as `beta[x]`.
-        factors: The random intercepts, in the formula's order.
+        terms: The random terms, in the formula's order.
         errors: The rows' standard errors, if they are known.
     """
 
@@ -40,13 +51,21 @@ class Design(NamedTuple):
     origin: float
     x: Array
     coefficients: tuple[str, ...]
-    factors: tuple[Factor, ...]
+    terms: tuple[Term, ...]
     errors: Array | None = None
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        names = [factor.name for factor in self.factors]
-        return parameters_of(names, self.coefficients, within=self.errors is None)
+        return parameters_of(self.factors, self.coefficients, within=self.errors is None)
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        """The name of each term's factor."""
+        return tuple(term.name for term in self.terms)
+
+    @property
+    def observations(self) -> int:
+        return len(self.y)
 
     @property
     def has_intercept(self) -> bool:
@@ -74,12 +93,12 @@ class CoefficientLaw(NamedTuple):
 Laws = Mapping[str, VarianceLaw | CoefficientLaw]
 
 
-def is_nested(child: Factor, parent: Factor) -> bool:
+def is_nested(child: Term, parent: Term) -> bool:
     """Does each level of the child lie within a single level of the parent?"""
     return is_constant_within(parent.codes, child)
 
 
-def is_constant_within(values: Array, factor: Factor) -> bool:
+def is_constant_within(values: Array, factor: Term) -> bool:
     """Do all the rows of a level have the same value, for every level?"""
     of_level = np.empty(len(factor.levels), values.dtype)
     of_level[factor.codes] = values

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+import numpy as np
 from numpy.random import Generator
 
 from vcgibbs.model.data import Array
@@ -31,6 +32,12 @@ class MomentErrors(NamedTuple):
     sd: float | None
 
 
+def evenly_by_rank(values: Array, most: int) -> Array:
+    """The places of at most so many values, evenly spaced in rank."""
+    ranks = np.linspace(0, len(values) - 1, min(most, len(values)))
+    return np.argsort(values, kind="stable")[ranks.round().astype(int)]
+
+
 class ExactPosterior(Protocol):
     """A posterior that can be drawn from without a chain. Everything is in the data's units.
 
@@ -47,6 +54,9 @@ class ExactPosterior(Protocol):
 
     def draw(self, count: int, rng: Generator) -> Array:
         """Independent draws, a row each."""
+
+    def weighted_draws(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        """Rows and their weights, which sum to 1. They may reach rarer modes than draws do."""
 
     def log_density(self, draws: Array) -> Array:
         """Of the log variances and the coefficients together, up to a constant.
@@ -74,6 +84,12 @@ class ExactPosterior(Protocol):
 
     def effect_summaries(self, level: float = 0.95) -> dict[str, Array]:
         """By factor, a row a level: the mean, and the quantiles in the order of a Summary."""
+
+    def ranked_effects(self, most: int, level: float = 0.95) -> dict[str, tuple[Array, Array]]:
+        """By factor: at most so many levels, evenly spaced in rank, and their summaries."""
+
+    def log_ratio_laws(self) -> dict[str, tuple[Array, Array]]:
+        """By factor: the masses and widths of adjacent bins of its log variance ratio."""
 
     def reml(self) -> dict[str, float]:
         """The restricted maximum likelihood estimate of each parameter. It ignores the prior."""

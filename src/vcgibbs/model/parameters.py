@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 INTERCEPT = "mu"
+ONE = "1"  # the name of a random term's column of ones
 Kind = Literal["between", "within", "coefficient", "sd", "share"]
 
 
@@ -92,3 +93,8 @@ def reported_values(parameters: Sequence[Parameter], draws: Any) -> dict[str, An
 
 
 ONE_WAY = parameters_of(["group"])
+
+
+def is_one_way(parameters: Sequence[Parameter]) -> bool:
+    """Is this Rosenthal's model: one factor, an unknown residual variance, and only a mean?"""
+    return [each.name for each in parameters] == [each.name for each in ONE_WAY]

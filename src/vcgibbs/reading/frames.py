@@ -25,7 +25,7 @@ from vcgibbs.reading.times import as_times
 FOOTER = 2**24  # the bytes at the end of a file that may describe its columns
 
 
-class Column(NamedTuple):
+class FrameColumn(NamedTuple):
     """A column's values, and what its source says of them."""
 
     values: pl.Series
@@ -68,10 +68,10 @@ def _sheet(
     return Sheet(None, top, chunks, is_frame=True, types=types)
 
 
-def column_of(values: Any) -> Column:
+def column_of(values: Any) -> FrameColumn:
     """Any one-dimensional thing. None and NaN are missing."""
     if isinstance(values, pl.Series):
-        return Column(values, _type_of(values.dtype))
+        return FrameColumn(values, _type_of(values.dtype))
     import pandas as pd  # files do without it
 
     column = pd.Series(values if hasattr(values, "dtype") else list(values))
@@ -86,7 +86,7 @@ def column_of(values: Any) -> Column:
         codes, texts = column.cat.codes.to_numpy(int), list(map(cell_text, column.cat.categories))
         contrasts = "polynomial" if column.cat.ordered else None
         own = ColumnType("categories", tuple(map(label_text, texts)), contrasts)
-        return Column(pl.Series([*texts, None], dtype=pl.String).gather(codes), own)
+        return FrameColumn(pl.Series([*texts, None], dtype=pl.String).gather(codes), own)
     codes, distinct = pd.factorize(column)
     cells = list(distinct)
     if (times := as_times([*cells, None])) is not None:
@@ -94,14 +94,14 @@ def column_of(values: Any) -> Column:
     # Objects of several types are like a spreadsheet's cells, and their column has none.
     is_text = all(isinstance(cell, str) for cell in cells)
     labels = pl.Series([*map(cell_text, cells), None], dtype=pl.String).gather(codes)
-    return Column(labels, ColumnType("text" if is_text else None))
+    return FrameColumn(labels, ColumnType("text" if is_text else None))
 
 
-def columns_sheet(names: Sequence[Any], made: Callable[[int], Column]) -> Sheet:
+def columns_sheet(names: Sequence[Any], made: Callable[[int], FrameColumn]) -> Sheet:
     """Only the columns that are used are made, from their positions."""
 
     @cache  # a column may be an iterator, which can be read only once
-    def column(i: int) -> Column:
+    def column(i: int) -> FrameColumn:
         try:
             return made(i)
         except InputError:

@@ -13,7 +13,7 @@ from vcgibbs.reading.numbers import is_number
 NO_HEADER = "if the file has no header, say so (--no-header) and give the columns' numbers"
 
 
-class Table(NamedTuple):
+class Headed(NamedTuple):
     """A sheet whose header has been found."""
 
     sheet: Sheet
@@ -49,7 +49,7 @@ def _listed(header: list[str]) -> str:
     return ", ".join(names[:40]) + (f" and {len(names) - 40} more" if len(names) > 40 else "")
 
 
-def _numbered(sheet: Sheet) -> Table | None:
+def _numbered(sheet: Sheet) -> Headed | None:
     """A table with no header starts at its first number, or its first row of several cells."""
     if sheet.is_frame:
         raise InputError("these data have their own column names, so no_header does not apply")
@@ -57,14 +57,14 @@ def _numbered(sheet: Sheet) -> Table | None:
     if not any(filled(cells) > 1 for _, cells in rows):
         return None
     above = [line for line, _ in sheet.top if line < rows[0][0]]
-    return Table(sheet, max(above, default=0), [str(i + 1) for i in range(len(rows[0][1]))])
+    return Headed(sheet, max(above, default=0), [str(i + 1) for i in range(len(rows[0][1]))])
 
 
-def _reach(row: Table) -> int:
+def _reach(row: Headed) -> int:
     return max(i for i, name in enumerate(row.header) if name)
 
 
-def _nearest_the_data(rows: list[Table], found: list[Table], names: Sequence[str]) -> Table:
+def _nearest_the_data(rows: list[Headed], found: list[Headed], names: Sequence[str]) -> Headed:
     """A sentence above the header may name the columns too."""
     table = found[0]
     for row in rows[rows.index(table) + 1 :]:
@@ -77,15 +77,15 @@ def _nearest_the_data(rows: list[Table], found: list[Table], names: Sequence[str
     return table
 
 
-def _below_rules(table: Table) -> Table:
+def _below_rules(table: Headed) -> Headed:
     below = (row for row in table.sheet.top if row[0] > table.line)
     rules = [line for line, _ in takewhile(lambda row: is_rule(row[1]), below)]
     return table._replace(line=max(rules, default=table.line))
 
 
-def _headed(sheet: Sheet, names: Sequence[str], wide: bool) -> Table | None:
+def _headed(sheet: Sheet, names: Sequence[str], wide: bool) -> Headed | None:
     """The first row that has all the names; if any column may be data, the widest above them."""
-    rows = [Table(sheet, line, list(map(label_text, cells))) for line, cells in sheet.top]
+    rows = [Headed(sheet, line, list(map(label_text, cells))) for line, cells in sheet.top]
     rows = [x for x in rows if sheet.is_frame or (filled(x.header) > 1 and not is_rule(x.header))]
     found = [row for row in rows if all(_matches(row.header, name) for name in names)]
     if not found or sheet.is_frame:
@@ -122,9 +122,11 @@ def _likely_header(sheet: Sheet, names: Sequence[str]) -> list[str]:
     )
 
 
-def find_table(sheets: Iterable[Sheet], names: Sequence[str], wide: bool, no_header: bool) -> Table:
+def find_table(
+    sheets: Iterable[Sheet], names: Sequence[str], wide: bool, no_header: bool
+) -> Headed:
     """The one sheet that has these columns. Titles and blank rows above the header are skipped."""
-    tables: list[Table] = []
+    tables: list[Headed] = []
     others: dict[str | None, list[str]] = {}
     for sheet in sheets:
         if table := _numbered(sheet) if no_header else _headed(sheet, names, wide):

@@ -14,7 +14,7 @@ import polars as pl
 
 from vcgibbs.errors import InputError
 from vcgibbs.reading.cells import ColumnType, Sheet, label_text
-from vcgibbs.reading.frames import Column, column_of, columns_sheet
+from vcgibbs.reading.frames import FrameColumn, column_of, columns_sheet
 from vcgibbs.reading.packages import extra, parsed_r
 
 RObject = Any  # of rdata's parser
@@ -39,10 +39,10 @@ def _attribute(found: RObject, name: str, convert: Convert) -> list[Any]:
     return convert(value).tolist() if is_vector else []
 
 
-def _factor(codes: pl.Series, levels: list[str | None], contrasts: str | None) -> Column:
+def _factor(codes: pl.Series, levels: list[str | None], contrasts: str | None) -> FrameColumn:
     texts = ["<NA>" if level is None else level for level in levels]  # as after addNA()
     kind = ColumnType("categories", tuple(map(label_text, texts)), contrasts)
-    return Column(pl.Series(texts, dtype=pl.String).gather(codes - 1), kind)
+    return FrameColumn(pl.Series(texts, dtype=pl.String).gather(codes - 1), kind)
 
 
 def _contrasts(found: RObject, convert: Convert) -> str | None:
@@ -54,7 +54,7 @@ def _contrasts(found: RObject, convert: Convert) -> str | None:
     return None if given in usual else "custom"
 
 
-def _column(name: str, found: RObject, convert: Convert) -> Column:
+def _column(name: str, found: RObject, convert: Convert) -> FrameColumn:
     attribute = partial(_attribute, found, convert=convert)
     classes, shape = attribute("class"), attribute("dim")
     if found.info.type.name not in _VECTORS or np.prod(shape[1:]) != 1:  # scale() gives a matrix
@@ -73,7 +73,7 @@ def _column(name: str, found: RObject, convert: Convert) -> Column:
     # Other times keep the unit in which R would fit them.
     units = [_UNITS.get(x, x) for x in attribute("units")] if "difftime" in classes else []
     units += ["seconds since 1970-01-01"] if "POSIXct" in classes else []
-    return Column(values, ColumnType("numbers", unit=units[0])) if units else column_of(values)
+    return FrameColumn(values, ColumnType("numbers", unit=units[0])) if units else column_of(values)
 
 
 def _sheet(frame: RObject, convert: Convert) -> Sheet:

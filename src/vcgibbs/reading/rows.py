@@ -12,7 +12,7 @@ import polars as pl
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.reading.cells import labels_of
-from vcgibbs.reading.headers import Table, position
+from vcgibbs.reading.headers import Headed, position
 from vcgibbs.reading.labels import GAP, Levels
 from vcgibbs.reading.numbers import Cells, Measurements, decimal_mark
 from vcgibbs.reading.summary_rows import SummaryRows
@@ -21,12 +21,12 @@ from vcgibbs.wording import several
 Item = TypeVar("Item")
 
 
-def _labels(table: Table, chunk: pl.DataFrame, at: int) -> pl.Series:
+def _labels(table: Headed, chunk: pl.DataFrame, at: int) -> pl.Series:
     labels, meanings = labels_of(chunk[str(at)]), table.sheet.value_labels.get(at)
     return labels.replace(meanings) if meanings else labels
 
 
-def _cells_meant(table: Table, at: int, value: str) -> list[str]:
+def _cells_meant(table: Headed, at: int, value: str) -> list[str]:
     """The value itself if a cell has it; or else the cells, such as 1.0, that are that number."""
     number = pl.Series([value]).cast(pl.Float64, strict=False).fill_nan(None)[0]
     equal: set[str] = set()
@@ -55,7 +55,7 @@ class Rows(NamedTuple):
         conditions: The same as the user gave it, as COLUMN=VALUE.
     """
 
-    table: Table
+    table: Headed
     where: Mapping[int, Sequence[str]]
     conditions: tuple[str, ...]
     decimal: str | None
@@ -81,7 +81,7 @@ class Rows(NamedTuple):
 
 
 def select(
-    table: Table, where: Sequence[tuple[str, str]], decimal: str | None, na_label: str | None
+    table: Headed, where: Sequence[tuple[str, str]], decimal: str | None, na_label: str | None
 ) -> Rows:
     """`where` has (column, value) pairs. A value that no row has is probably mistyped."""
     placed = [(position(table.header, name), value) for name, value in where]

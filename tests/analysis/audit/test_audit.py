@@ -12,7 +12,7 @@ from support import ROOT
 import vcgibbs
 from vcgibbs.cli.main import main
 from vcgibbs.diagnostics.audit import judge_draws
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import read_problem
 from vcgibbs.streams import stream
 

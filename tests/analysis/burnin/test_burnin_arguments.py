@@ -9,8 +9,8 @@ from support import BUGS, DYESTUFF
 import vcgibbs
 from vcgibbs.analysis.burnin.command import _check
 from vcgibbs.diagnostics.precision import check_request
-from vcgibbs.problem.engines import named_initial
 from vcgibbs.problem.posing import pose
+from vcgibbs.problem.record import named_initial
 from vcgibbs.problem.without_data import design_data
 
 DESIGN = {"groups": 10, "sizes": 4, "icc": 0.2}

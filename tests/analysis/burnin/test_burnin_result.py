@@ -11,14 +11,14 @@ from support import BUGS, DYESTUFF
 from vcgibbs.analysis.burnin import cases
 from vcgibbs.analysis.burnin import result as burnin_result
 from vcgibbs.analysis.burnin.advice import Advice, advise
-from vcgibbs.analysis.burnin.cases import Table, in_jags, table_of
+from vcgibbs.analysis.burnin.cases import Cases, in_jags, table_of
 from vcgibbs.analysis.burnin.effort import Need, Settings
 from vcgibbs.analysis.burnin.jags.chains import AfterFirstSweep
 from vcgibbs.analysis.burnin.result import Burnin
 from vcgibbs.diagnostics.precision import Precision
 from vcgibbs.distance.bracket import Bracket
 from vcgibbs.errors import InputError
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 
 SETTINGS = Settings(0.02, 5000, 1, 0, 1, False)
@@ -100,7 +100,7 @@ def test_every_number_is_printed_in_its_place():
         icc=None,
         settings=SETTINGS,
         samplers=samplers,
-        table=Table({}, {}, {CENTRED: "A", SUM: "B"}, [], left_out, {"two_block": 12.0}),
+        table=Cases({}, {}, {CENTRED: "A", SUM: "B"}, [], left_out, {"two_block": 12.0}),
         predicted={(CENTRED, "warm"): 5, (CENTRED, "data"): 1250, (SUM, "warm"): None},
         causes=["One.", "Two."],
         precision={"mu": Precision(2.5, 1000, None, 7000, "take care")},

@@ -9,7 +9,7 @@ from support import BUGS, DYESTUFF
 from vcgibbs.analysis.burnin import causes, remedies
 from vcgibbs.analysis.burnin.effort import Need, Settings
 from vcgibbs.distance.bracket import Bracket
-from vcgibbs.model.design import Design, Factor
+from vcgibbs.model.design import Design, Term
 from vcgibbs.problem.posing import pose
 
 PROBLEM = pose(DYESTUFF, BUGS)
@@ -23,7 +23,7 @@ COLUMNS |= {"of_a": CODES["a"] - 1.5}
 
 def design(factors, covariates=()):
     x = np.column_stack([np.ones(48), *(COLUMNS[name] for name in covariates)])
-    levels = [Factor(f, list(map(str, np.unique(CODES[f]))), CODES[f]) for f in factors]
+    levels = [Term(f, list(map(str, np.unique(CODES[f]))), CODES[f]) for f in factors]
     return Design(ROWS / 7, 0.0, x, ("mu", *(f"beta[{x}]" for x in covariates)), tuple(levels))
 
 

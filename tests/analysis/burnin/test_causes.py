@@ -32,7 +32,7 @@ def test_the_causes_named_are_the_true_ones():
 
 def test_two_modes_are_blamed_only_if_there_are_two():
     def causes(result):
-        return " ".join(two_modes(result.problem.one_way.exact))
+        return " ".join(two_modes(result.problem.posterior))
 
     result = two_mode_fit(40, 14.5)
     share = float(re.search(r"larger between-group variance holds (\S+)%", causes(result))[1]) / 100

@@ -11,7 +11,7 @@ import vcgibbs
 from vcgibbs.analysis.burnin import effort
 from vcgibbs.analysis.burnin.effort import Settings
 from vcgibbs.analysis.burnin.remedies import measured_remedies
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import read_problem
 
 PASTES = {"source": ROOT / "config/data/pastes.csv", "formula": "strength ~ (1|batch/cask)"}

@@ -48,7 +48,7 @@ def log_prior(law, v):
 
 def products(design, columns, first, seconds):
     """log det V and a root of the cross-products, for a first ratio and many second ones."""
-    codes = design.factors[0].codes
+    codes = design.terms[0].codes
     sizes = np.bincount(codes)
 
     def whitened(rows):
@@ -60,7 +60,7 @@ def products(design, columns, first, seconds):
     log_det, columns = np.log1p(first * sizes).sum(), whitened(columns)
     if len(design.factors) == 1:
         return np.array([log_det]), np.linalg.qr(columns, "r")[None]
-    other = design.factors[1]
+    other = design.terms[1]
     axes, lengths, _ = np.linalg.svd(whitened(np.eye(len(other.levels))[other.codes]), False)
     along = axes.T @ columns
     rest, growth = np.linalg.qr(columns - axes @ along, "r"), 1 + np.outer(seconds, lengths**2)
@@ -112,7 +112,7 @@ def brute_force(design, laws, tilt=0):
 
     With `tilt`, it is the density times that power of any variance that must be negligible.
     """
-    narrowest = math.sqrt(2 / max(len(each.levels) for each in design.factors))
+    narrowest = math.sqrt(2 / max(len(each.levels) for each in design.terms))
     parts = 2 ** math.ceil(math.log2(COARSE / min(narrowest / 2, 0.25)))
     finer = 2 ** max(0, math.ceil(math.log2(COARSE / parts / math.sqrt(1 / len(design.y)))))
     step, two = COARSE / parts / finer, len(design.factors) == 2

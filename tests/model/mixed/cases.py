@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from vcgibbs.model.design import CoefficientLaw, Design, Factor
+from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import ON_SD, VarianceLaw, half_t
 
@@ -29,7 +29,7 @@ VAGUE = VarianceLaw(0.001, 0.001)
 
 def factor(name, labels):
     levels, codes = np.unique(labels, return_inverse=True)
-    return Factor(name, [str(level) for level in levels], codes)
+    return Term(name, [str(level) for level in levels], codes)
 
 
 def random_design(rng, shape, rows=40, levels=(5, 4, 3, 3), covariates=1, known=False):
@@ -67,7 +67,7 @@ def random_laws(rng, design):
 
 
 def indicators(design):
-    return [np.eye(len(each.levels))[each.codes] for each in design.factors]
+    return [np.eye(len(each.levels))[each.codes] for each in design.terms]
 
 
 def covariance(design, variances):

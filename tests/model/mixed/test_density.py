@@ -8,7 +8,7 @@ from scipy import stats
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.mixed.balanced import balanced_of
 from vcgibbs.model.mixed.density import first_density, variances_at
-from vcgibbs.model.mixed.problem import pose
+from vcgibbs.model.mixed.reduced import reduced_from
 
 UNIFORM = cases.LAWS[4][0]  # from 0.25 to 2.25
 START = np.array([0.4, 3, 0.7])
@@ -19,7 +19,7 @@ def posed(known=False, **changes):
     design = design._replace(y=1.7 * design.y)
     laws = cases.same_laws(design, cases.LAWS[0][0], CoefficientLaw(0.5, 4.0))
     laws |= {"between_variance[b]": cases.LAWS[6][0], "mu": CoefficientLaw(-2.0, 9.0)} | changes
-    return design, laws, pose(design, laws)
+    return design, laws, reduced_from(design, laws)
 
 
 @pytest.mark.parametrize("known", [False, True])
@@ -70,9 +70,9 @@ def test_a_student_t_intercept_is_a_normal_one_with_an_inverse_gamma_multiplier(
 def test_a_centred_prior_is_on_the_fit_at_the_covariates_means_in_a_balanced_design(rng):
     a, b = np.divmod(np.arange(24) % 12, 3)
     design, laws, _ = posed(mu=CoefficientLaw(-2.0, 0.3, centred=True))
-    design = design._replace(factors=(cases.factor("a", a), cases.factor("b", b)))
+    design = design._replace(terms=(cases.factor("a", a), cases.factor("b", b)))
     variances = rng.uniform(0.2, 4, (6, 3))
     for each in design, balanced_of(design):
-        density = first_density(pose(each, laws).model)
+        density = first_density(reduced_from(each, laws).target)
         gaps = density(np.log(variances / density.anchor))
         assert np.ptp(gaps - cases.given_variances(design, laws, variances)[0]) < 1e-9

@@ -29,7 +29,7 @@ def test_draws_have_the_law_given_the_parameters(shape, known):
     effects = np.hstack(list(posterior.draw_effects(draws, rng).values()))
     z, count = np.hstack(cases.indicators(design)), len(design.factors)
     weights = design.errors[None] ** -2.0 if known else np.ones(60) / draws[:, [count]]
-    priors = np.repeat(draws[:, :count], [len(each.levels) for each in design.factors], axis=1)
+    priors = np.repeat(draws[:, :count], [len(each.levels) for each in design.terms], axis=1)
     precision = z.T * weights[:, None] @ z + np.eye(z.shape[1]) / priors[:, None]
     side = (weights * (design.y + design.origin - draws[:, -2:] @ design.x.T)) @ z
     gaps = effects - np.linalg.solve(precision, side[..., None])[..., 0]

@@ -84,7 +84,7 @@ def test_coefficients_given_the_variances(solved, rng):
 @pytest.mark.parametrize("known", [False, True])
 def test_reml_is_a_peak_of_the_restricted_likelihood_whatever_the_prior(known):
     design = cases.random_design(np.random.default_rng(4), "cc", 40, (6, 5), known=known)
-    a, b = (each.codes for each in design.factors)
+    a, b = (each.codes for each in design.terms)
     design = design._replace(y=design.y + 3 * np.sin(a) + 2 * np.cos(b))
     laws = cases.same_laws(design, VarianceLaw(3.0, 5.0), CoefficientLaw(-2.0, 4.0))
     variances, beta = np.split(list(mixed_posterior(design, laws).reml().values()), [-2])
@@ -104,7 +104,7 @@ def test_the_effects_law_at_a_point(shape):
     effects = Effects(layout_of(design, longest_chain(design)), np.ones(len(shape)))
     means, variances = effects.law(ratios, weights)
     z = np.hstack(cases.indicators(design))
-    priors = np.repeat(ratios, [len(each.levels) for each in design.factors])
+    priors = np.repeat(ratios, [len(each.levels) for each in design.terms])
     covariance = np.linalg.inv(z.T @ z + np.diag(1 / priors))
     left = np.column_stack([design.x, design.y]) @ weights
     assert np.vstack(means) == pytest.approx(covariance @ z.T @ left)

@@ -14,7 +14,7 @@ from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.one_way.posterior import one_way
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import ON_SD, Priors, VarianceLaw, half_t
@@ -127,7 +127,7 @@ def test_a_mean_whose_sd_lies_far_up_the_tail(groups, variance):
     design = Design(np.concatenate(samples), 0.0, x, ("mu",), (factor("g", labels),))
     model = make_model(pool(groups_of(samples)), Priors(VAGUE, VAGUE, 0.0, variance))
     ours = mixed_posterior(design, same_laws(design, VAGUE, CoefficientLaw(0.0, variance)))
-    expected = one_way(exact_posterior(model)).summaries()["mu"].sd
+    expected = OneWay(exact_posterior(model)).summaries()["mu"].sd
     assert ours.summaries()["mu"].sd == pytest.approx(expected, rel=0.05)
 
 

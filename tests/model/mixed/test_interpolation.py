@@ -7,8 +7,8 @@ from model.mixed.cases import FLAT, VAGUE, WIDE, random_design, same_laws
 from support import has_mean, same_law
 
 from vcgibbs.model.design import CoefficientLaw
-from vcgibbs.model.mixed import problem
-from vcgibbs.model.mixed.polynomial import Aim, polynomial_through
+from vcgibbs.model.mixed import reduced
+from vcgibbs.model.mixed.polynomial import Goal, polynomial_through
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import VarianceLaw, half_t
 
@@ -17,7 +17,7 @@ def test_a_smooth_function_is_reproduced_to_about_the_stated_error(rng):
     def function(x):
         return np.array([np.exp(x[0] * x[1]), 1 / (2 + x[1] - x[2])])
 
-    found = polynomial_through(lambda x: (function(x), np.ones(2)), 3, Aim(1e-6, 900))
+    found = polynomial_through(lambda x: (function(x), np.ones(2)), 3, Goal(1e-6, 900))
     points = rng.random((200, 3))
     assert np.abs(found(points) - function(points.T)).mean() < 10 * found.error <= 1e-5
 
@@ -33,9 +33,9 @@ def test_a_polynomial_serves_for_the_cross_products(shape, monkeypatch):
     rng = np.random.default_rng(1)
     design = random_design(rng, shape, 300, (12, 4))
     laws = same_laws(design, VAGUE, WIDE)
-    monkeypatch.setattr(problem, "SLOW", (np.inf,) * 4)
+    monkeypatch.setattr(reduced, "SLOW", (np.inf,) * 4)
     direct = mixed_posterior(design, laws)
-    monkeypatch.setattr(problem, "SLOW", (-np.inf,) * 4)
+    monkeypatch.setattr(reduced, "SLOW", (-np.inf,) * 4)
     interpolated, draws = mixed_posterior(design, laws), direct.draw(20_000, rng)
     assert 0 < distance(interpolated, direct, draws) < interpolated.error < 0.001
     assert same_law(interpolated.draw(20_000, rng), draws)
@@ -79,7 +79,7 @@ def assert_is_reml(design, variances):
 
 def test_reml_is_found_where_the_prior_has_taken_the_polynomial_elsewhere():
     design = random_design(np.random.default_rng(2), "cc", 900, (80, 70), covariates=0)
-    a, b = (each.codes for each in design.factors)
+    a, b = (each.codes for each in design.terms)
     design = design._replace(y=design.y + 30 * np.sin(a * a) + 5 * np.cos(b * b))
     laws = same_laws(design, half_t(3, 100.0)) | {"between_variance[a]": VarianceLaw(500.0, 5000.0)}
     posterior = mixed_posterior(design, laws)

@@ -15,7 +15,7 @@ from vcgibbs.model.data import pool
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import Balanced, Stratum
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.one_way.posterior import one_way
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.parameters import reported
@@ -103,7 +103,7 @@ def test_agrees_with_the_one_way_engine(seed):
     )
     laws = random_laws(rng, design)
     priors = Priors(laws["between_variance"], laws["within_variance"], *laws["mu"][:2])
-    theirs = one_way(exact_posterior(make_model(pool(groups), priors)), groups)
+    theirs = OneWay(exact_posterior(make_model(pool(groups), priors)), groups)
     ours, draws = mixed_posterior(design, laws), theirs.draw(20_000, rng)
     assert same_law(ours.draw(20_000, rng), draws)
     assert not same_law(ours.draw(20_000, rng) * [1, 1.1, 1], draws)

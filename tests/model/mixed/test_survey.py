@@ -11,7 +11,7 @@ from vcgibbs.model.mixed.balanced import crossed, nested
 from vcgibbs.model.mixed.climbing import climb
 from vcgibbs.model.mixed.density import first_density, variances_at
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.mixed.problem import pose
+from vcgibbs.model.mixed.reduced import reduced_from
 from vcgibbs.model.mixed.survey import survey_of
 from vcgibbs.model.prior import VarianceLaw
 
@@ -51,7 +51,9 @@ def test_a_prior_that_overflows_is_refused():
 @pytest.mark.parametrize("mu", [cases.FLAT, CoefficientLaw(0.0, 100.0, 3.0)])
 def test_every_ridge_of_a_vague_prior_is_found(mu):
     design = crossed([4, 3], 3, [2, 3, 1.5, 1], interaction=True)
-    survey = survey_of(first_density(pose(design, cases.same_laws(design, cases.VAGUE, mu)).model))
+    survey = survey_of(
+        first_density(reduced_from(design, cases.same_laws(design, cases.VAGUE, mu)).target)
+    )
     low = variances_at(survey.density, survey.peaks().points)[:, :3] < 0.01
     assert set(map(tuple, low)) >= {(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)}
 
@@ -59,7 +61,7 @@ def test_every_ridge_of_a_vague_prior_is_found(mu):
 def test_the_conflict_is_the_distance_between_estimates_and_prior_means(rng):
     design = cases.random_design(rng, "cc", covariates=2)
     laws = cases.same_laws(design, cases.VAGUE, CoefficientLaw(7.0, 0.3))
-    density = first_density(pose(design, laws | {"beta[x0]": cases.FLAT}).model)
+    density = first_density(reduced_from(design, laws | {"beta[x0]": cases.FLAT}).target)
     points = rng.normal(size=(5, 3))
     flat = cases.same_laws(design, cases.VAGUE)
     _, means, covariances = cases.given_variances(design, flat, variances_at(density, points))

@@ -10,7 +10,7 @@ from model.mixed.cases import WIDE, random_design, same_laws
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import CoefficientLaw
-from vcgibbs.model.mixed import problem
+from vcgibbs.model.mixed import reduced
 from vcgibbs.model.mixed.balanced import nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import ON_SD, VarianceLaw, half_t
@@ -43,7 +43,7 @@ def test_refuses_what_is_improper(levels, law, words):
 
 
 def orders_of(design, laws):
-    return problem.pose(design, laws).orders.tolist()
+    return reduced.reduced_from(design, laws).orders.tolist()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -94,7 +94,7 @@ def test_variances_that_are_improper_only_together_are_named_together():
         "between_variance[a:b]": VarianceLaw(-1.7, 1.0)
     }
     with pytest.raises(InputError) as raised:
-        problem.pose(design, laws)
+        reduced.reduced_from(design, laws)
     assert str(raised.value) == (
         "prior: the posterior is improper (it does not exist), because the prior has too much mass "
         "on a large between-a variance and between-a:b variance for the data's 5 degrees of "

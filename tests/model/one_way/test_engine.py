@@ -12,7 +12,12 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced, pool
 from vcgibbs.model.one_way import density, mesh, quadrature, summaries
 from vcgibbs.model.one_way.density import NOTHING, Anchor, at_ratio
-from vcgibbs.model.one_way.marginals import Mixture, log_marginals, probability_below, quantiles
+from vcgibbs.model.one_way.marginals import (
+    KernelMixture,
+    log_marginals,
+    probability_below,
+    quantiles,
+)
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.prior import ON_SD, Prior, Priors, VarianceLaw, half_t
@@ -162,7 +167,7 @@ def test_the_anchor_follows_a_narrow_mode_and_the_mesh_stays_small():
 
 
 def test_the_quantiles_of_a_mixture_with_a_far_and_wide_part():
-    mixture = Mixture(
+    mixture = KernelMixture(
         np.array([0.2, 0.7, 0.1]), np.array([-40, 3, 9e5]), np.array([5, 0.01, 2e4]), ndtr
     )
     assert probability_below(mixture, 3.01) == pytest.approx(0.2 + 0.7 * ndtr(1))

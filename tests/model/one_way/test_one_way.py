@@ -7,7 +7,7 @@ from support import BUGS, DYESTUFF, PRIOR, UNEQUAL, groups_of, has_mean, observa
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import pool
-from vcgibbs.model.one_way.posterior import one_way
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.model.parameters import ONE_WAY
@@ -71,7 +71,7 @@ def test_reml_maximises_the_restricted_likelihood():
 
 
 def in_units_of_7(groups, prior=(3, 500, 6, 4000, 1100, 900)):
-    return one_way(exact_posterior(make_model(pool(groups), Prior(*prior), 7)), groups)
+    return OneWay(exact_posterior(make_model(pool(groups), Prior(*prior), 7)), groups)
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +110,7 @@ def test_the_density_keeps_the_shape_of_the_draws_in_any_number_of_blocks(scaled
 
 def test_without_groups_there_are_no_effects(scaled):
     with pytest.raises(InputError, match=r"^a design without data has no group effects$"):
-        one_way(scaled.exact).effect_summaries()
+        OneWay(scaled.exact).effect_summaries()
 
 
 def test_reml_when_nothing_varies_within_groups_is_the_variance_of_their_means():
@@ -121,7 +121,7 @@ def test_reml_when_nothing_varies_within_groups_is_the_variance_of_their_means()
 @pytest.mark.parametrize("ratio", [1e-4, 0.003, 1e9])
 def test_reml_finds_a_ratio_that_is_tiny_or_vast(ratio):
     data = typical(6, 5, 3 * ratio, 3)
-    found = one_way(exact_posterior(make_model(data, PRIOR, 7))).reml()
+    found = OneWay(exact_posterior(make_model(data, PRIOR, 7))).reml()
     assert list(found.values()) == pytest.approx([3 * ratio, 3, 0])
 
 

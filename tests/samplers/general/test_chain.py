@@ -74,7 +74,7 @@ def test_a_block_cannot_hold_levels_whose_means_are_too_exact(
     """`ratio` is the factor's variance over that of the error in a level's mean."""
     design, laws, usual = case(name)
     values = np.full(len(design.parameters), 3.0)
-    values[factor] = ratio * 3 * len(design.factors[factor].levels) / len(design.y)
+    values[factor] = ratio * 3 * len(design.terms[factor].levels) / len(design.y)
     engine = GeneralEngine(design, laws, usual.posterior)
     engine.centre = engine.centre._replace(values=values)
     assert ("double precision" in (engine.obstacle(sampler, "stationary") or "")) == refused

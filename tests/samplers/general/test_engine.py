@@ -43,7 +43,7 @@ def test_one_factor_has_the_one_way_engines_law(start, rng):
 
 def gaussian_distances(design, start, iterations, rng):
     """Of mu_plus_b on two factors, with all variances 1 and a flat prior, by dense algebra."""
-    blocks = [design.x, *(np.eye(len(each.levels))[each.codes] for each in design.factors)]
+    blocks = [design.x, *(np.eye(len(each.levels))[each.codes] for each in design.terms)]
     x, ends = np.hstack(blocks), np.cumsum([each.shape[1] for each in blocks])
     precision = x.T @ x + np.diag(np.arange(ends[-1]) > 0)
     covariance = np.linalg.inv(precision)

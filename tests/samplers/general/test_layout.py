@@ -14,7 +14,7 @@ WITH_STRATA = ["nested", "crossed", "interaction", "one factor"]
 def dense(design):
     """[X y] and each Z, over the errors."""
     errors = 1 if design.errors is None else design.errors[:, None]
-    z = [np.eye(len(each.levels))[each.codes] / errors for each in design.factors]
+    z = [np.eye(len(each.levels))[each.codes] / errors for each in design.terms]
     return np.column_stack([design.x, design.y]) / errors, z
 
 
@@ -43,6 +43,6 @@ def test_strata_keep_the_likelihood(name, noise_free):
     found = products(layout.columns, [x.toarray() for x in layout.z])
     assert found == pytest.approx(products(*dense(design)))
     assert sum(each.dimensions for each in strata) == len(design.y)
-    for f, factor in enumerate(design.factors):
+    for f, factor in enumerate(design.terms):
         more = sum(x.dimensions - x.copies for x in layout.remainders if f in x.first)
         assert layout.z[f].shape[1] + more == len(factor.levels)

@@ -19,7 +19,7 @@ def literal_path(design, laws, steps, rng, start=None):
     if start is None:
         start = spread_start(design, CHAINS, 0.5, 2)
         if not steps[0].startswith("between"):  # non_centred's scale reads these before its draw
-            opening = [f"between[{factor.name}]" for factor in design.factors]
+            opening = [f"between[{factor.name}]" for factor in design.terms]
             (start,) = run_literal(design, laws, opening, start, 1, rng)
     path = run_literal(design, laws, steps, start, ITERATIONS, rng)
     return np.stack([of_point(design, point) for point in path], axis=1)
@@ -27,7 +27,7 @@ def literal_path(design, laws, steps, rng, start=None):
 
 def whole_state(design, rng):
     """Initial values with effects that no rotation leaves alone; and the same as a Point."""
-    effects = {factor.name: rng.normal(size=len(factor.levels)) for factor in design.factors}
+    effects = {factor.name: rng.normal(size=len(factor.levels)) for factor in design.terms}
     values = rng.uniform(0.5, 2, len(design.parameters))
     parts = *np.split(values, [len(effects) + 1]), *effects.values()
     variances, beta, *tiled = (np.tile(each, (CHAINS, 1)) for each in parts)

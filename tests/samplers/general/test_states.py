@@ -57,7 +57,7 @@ def test_with_no_intercept_a_dispersed_slope_moves_the_fit_by_twice_the_effects_
     x, effects, count = design.x[:, 0], [], len(design.parameters) - 1
     slope = np.average(design.y / x, weights=weights * x**2)
     left = design.y - slope * x
-    for _, _, codes in design.factors:
+    for _, _, codes in design.terms:
         effects.append(np.bincount(codes, weights * left) / np.bincount(codes, weights))
         left = left - effects[-1][codes]
     slope += 2 * np.sqrt(sum(np.mean(b**2) for b in effects) / np.average(x**2, weights=weights))
@@ -91,7 +91,7 @@ def test_the_other_starts_are_in_the_datas_units(engine, rng):
 def test_a_users_start_is_kept_to_the_last_effect(engine, rng):
     values, effects = [3, 40, 500, 6, 70, -8], [rng.normal(0, 30, size) for size in SIZES]
     start = dict(zip(laws_for(DESIGN), values, strict=True))
-    by_factor = {each.name: b for each, b in zip(DESIGN.factors, effects, strict=True)}
+    by_factor = {each.name: b for each, b in zip(DESIGN.terms, effects, strict=True)}
     chain = engine.chain("mu_plus_b", start | {"effects": dict(reversed(by_factor.items()))})
     state = chain.start(1, rng)[0]
     assert chain.values(state) == pytest.approx(values)

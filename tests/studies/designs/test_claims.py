@@ -44,9 +44,9 @@ def test_the_order_of_each_layout(cell, most, fewest):
 
 def test_a_thinned_design_has_each_variance_in_its_place():
     design = data_of(Cell("", "crossed", 400, 400, 2, (9, 0, 0.25), per_level=3), 1)
-    means = np.bincount(design.factors[0].codes, design.y) / 6
+    means = np.bincount(design.terms[0].codes, design.y) / 6
     assert means.var() == pytest.approx(9 + 0.25 / 6, rel=3.3 * math.sqrt(2 / 400))
-    within = np.square(design.y - means[design.factors[0].codes]).sum() / 2000
+    within = np.square(design.y - means[design.terms[0].codes]).sum() / 2000
     assert within == pytest.approx(0.25, rel=3.3 * math.sqrt(2 / 2000))
 
 

@@ -7,7 +7,7 @@ from general_literal import run_literal, spread_start
 from support import PRIOR, same_law
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.design import Design, Factor
+from vcgibbs.model.design import Design, Term
 from vcgibbs.model.mixed.balanced import balanced_of, level_means
 from vcgibbs.problem.given_prior import given_laws
 from vcgibbs.studies.designs.cells import Cell, cells_of, data_of, order_of
@@ -37,7 +37,7 @@ def rows_of(cell, rng):
             y + part[:, 0] * np.sqrt(stratum.sum_of_squares / np.square(part).sum()),
         )
     factors = [
-        Factor(name, list(map(str, range(codes.max() + 1))), codes)
+        Term(name, list(map(str, range(codes.max() + 1))), codes)
         for name, codes in zip(data_of(cell, 0).factors, [first, second], strict=True)
     ]
     return Design(y, 0.0, np.ones((len(y), 1)), ("mu",), tuple(factors))
@@ -104,7 +104,7 @@ def test_a_cell_is_seeded_just_if_another_seed_changes_it():
 
 def test_a_thinned_design_keeps_the_observations_of_each_level():
     design = data_of(Cell("thin", "crossed", 30, 30, 1, per_level=5), 1)
-    a, b = (factor.codes for factor in design.factors)
+    a, b = (factor.codes for factor in design.terms)
     assert set(np.bincount(a)) == set(np.bincount(b)) == {5}
     assert len(set(zip(a, b, strict=True))) == 150
 

@@ -17,7 +17,7 @@ def test_the_committed_table_names_the_posteriors_that_the_seed_gives(number):
     names, problem = calibration.fresh_problem(number, 1995)
     row = load(ROOT / "results/audit_calibration.csv").query(f"case == {number + 1}").iloc[0]
     assert names == row[list(names)].to_dict()
-    factors = problem.design.factors if problem.design else ()
+    factors = problem.design.terms if problem.design else ()
     assert len(factors) == [0, 1, 2, 2, 3][number]
     if len(factors) > 1:
         assert is_nested(factors[1], factors[0]) == (names["design"] == "nested")
@@ -32,7 +32,7 @@ def test_sizes_are_log_uniform(rng):
 
 def test_groups_with_covariates_are_unequal_and_have_the_ratio_asked_for():
     design = calibration._mixed("covariates", 400, 30, 4, "proper", stream(0)).design
-    codes = design.factors[0].codes
+    codes = design.terms[0].codes
     sizes = np.bincount(codes)
     means = np.bincount(codes, design.y) / sizes
     assert sizes.mean() == pytest.approx(2 + 0.7 * 28, abs=3.3 * (28 * 0.21 / 400) ** 0.5)

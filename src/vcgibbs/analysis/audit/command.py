@@ -15,7 +15,9 @@ from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.diagnostics.reference import Reference, make_reference
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import parameters_of
-from vcgibbs.problem.posing import LawChoice, PriorChoice, Problem, describe, read_problem
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.posing import LawChoice, PriorChoice, read_problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.reading.draws.read import Draws, read_draws
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
 from vcgibbs.streams import stream

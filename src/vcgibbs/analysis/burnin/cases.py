@@ -15,7 +15,7 @@ from vcgibbs.analysis.burnin.effort import (
 from vcgibbs.analysis.burnin.jags.chains import Recipe, from_own_start, in_our_files, recipe_of
 from vcgibbs.analysis.burnin.jags.forms import FORMS, can_be_conjugate, is_textbook
 from vcgibbs.errors import InputError
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.samplers.starts import STARTS
 
@@ -24,7 +24,7 @@ INEXACT_SHARE = 0.2  # of epsilon: the most that inexact partners may take
 Starts = str | Sequence[str] | Mapping[str, Any]
 
 
-class Table(NamedTuple):
+class Cases(NamedTuple):
     """The samplers and starts that were asked for.
 
     Attributes:
@@ -70,7 +70,7 @@ def table_of(
     starts: Starts,
     initial: Mapping[str, Any] | None,
     settings: Settings,
-) -> Table:
+) -> Cases:
     """Every sampler from every start, unless some are asked for."""
     if settings.epsilon * INEXACT_SHARE < (error := problem.posterior.error):
         raise InputError(
@@ -105,10 +105,10 @@ def table_of(
         (x, start): Task(chain, x, needs.get(x, Need.LISTED), min(least.get(x, 0), ceiling))
         for (x, start), chain in chains.items()
     }
-    return Table(chains, tasks, written, answers if asked else [], left_out, too_dear)
+    return Cases(chains, tasks, written, answers if asked else [], left_out, too_dear)
 
 
-def in_jags(problem: Problem, engine: Engine, table: Table) -> InJags:
+def in_jags(problem: Problem, engine: Engine, table: Cases) -> InJags:
     """For the samplers and starts of the table that JAGS can be made to run."""
     found = InJags({}, {}, {}, {})
     startable = {case: x.initial for case, x in table.chains.items() if case[0] in FORMS}

@@ -5,17 +5,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from vcgibbs.analysis.burnin.cases import Table
+from vcgibbs.analysis.burnin.cases import Cases
 from vcgibbs.analysis.burnin.effort import Settings
 from vcgibbs.analysis.burnin.remedies import measured_remedies
 from vcgibbs.analysis.text import printable
 from vcgibbs.distance.bracket import Bracket
 from vcgibbs.model.data import Array
-from vcgibbs.model.one_way.marginals import log_marginals
-from vcgibbs.model.one_way.posterior import OneWay
-from vcgibbs.model.one_way.rejection import Posterior
-from vcgibbs.model.parameters import Parameter
-from vcgibbs.problem.posing import Problem
+from vcgibbs.model.interface import ExactPosterior
+from vcgibbs.model.parameters import Parameter, is_one_way
+from vcgibbs.problem.record import Problem
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.streams import stream
 from vcgibbs.wording import rounded
@@ -27,25 +25,27 @@ VALLEY = 0.5  # a density this share of the lower of two modes parts them
 RAREST_MODE = 1e-6
 
 
-def two_modes(posterior: Posterior) -> list[str]:
-    """Is there a valley in the law of the variances' ratio?"""
-    mass, _, widths, _ = log_marginals(posterior)[2]
-    density, below = mass / widths, np.cumsum(mass)
-    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    inside = np.flatnonzero(np.minimum(below, 1 - below) > RAREST_MODE)
-    floor = inside[(density[inside] / rim[inside]).argmin()]
-    if density[floor] > VALLEY * rim[floor]:
-        return []
-    side, share = ("smaller", below[floor]) if below[floor] < 0.5 else ("larger", 1 - below[floor])
-    return [
-        f"The posterior has two modes, and a chain seldom crosses between them. The one with the "
-        f"{side} between-group variance holds {rounded(100 * share)}% of it."
-    ]
+def two_modes(posterior: ExactPosterior) -> list[str]:
+    """Is there a valley in the law of a factor's variance ratio?"""
+    found, rarest = [], max(RAREST_MODE, 10 * posterior.error)
+    between = [each for each in posterior.parameters if each.kind == "between"]
+    for each, (mass, widths) in zip(between, posterior.log_ratio_laws().values(), strict=True):
+        density, below = mass / widths, np.cumsum(mass)
+        rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+        inside = np.flatnonzero(np.minimum(below, 1 - below) > rarest)
+        floor = inside[(density[inside] / rim[inside]).argmin()]
+        if density[floor] <= VALLEY * rim[floor]:
+            share = min(below[floor], 1 - below[floor])
+            found.append(
+                "The posterior has two modes, and a chain seldom crosses between them. The one "
+                f"with the {'smaller' if below[floor] < 0.5 else 'larger'} "
+                f"{printable(each.label)} holds {rounded(100 * share)}% of it."
+            )
+    return found[:1]
 
 
-def _small_steps(posterior: OneWay, steps: Sequence[str], draws: Array) -> list[str]:
-    """In the one-way model this turns on σθ² over the noise in a group's mean."""
-    size = posterior.data.observations / posterior.data.groups
+def _small_steps(size: float, steps: Sequence[str], draws: Array) -> list[str]:
+    """In the one-way model this turns on σθ² over the noise in the mean of a group of this size."""
     low, median, high = np.quantile(size * draws[:, 0] / draws[:, 1], [0.025, 0.5, 0.975])
     span = " to ".join(dict.fromkeys(map(rounded, (low, high))))
     ratio = f"The between-group variance is {span} times the noise in a group's mean (95% interval)"
@@ -103,7 +103,7 @@ def _from_start(
 def slow_causes(
     problem: Problem,
     engine: Engine,
-    table: Table,
+    table: Cases,
     brackets: Mapping[str, Bracket],
     settings: Settings,
 ) -> list[str]:
@@ -113,11 +113,12 @@ def slow_causes(
     if longest <= SLOW:
         return []
     draws = problem.posterior.draw(DRAWS, stream(0, "causes"))
-    if problem.design:
-        causes = measured_remedies(problem.design, engine, sampler, draws, settings)
+    causes = two_modes(problem.posterior)
+    if problem.design and not is_one_way(problem.posterior.parameters):
+        causes += measured_remedies(problem.design, engine, sampler, draws, settings)
     else:
-        causes = two_modes(problem.one_way.exact)
-        causes += _small_steps(problem.one_way, engine.steps(sampler), draws)
+        size = problem.observations / problem.first_levels
+        causes += _small_steps(size, engine.steps(sampler), draws)
     for name in sorted(brackets, key=lambda name: -brackets[name].lower):
         # A start is to blame only if some other is clearly quicker, or none was tried.
         slower = len(brackets) == 1 or brackets[name].lower > min(needed.values())

@@ -14,8 +14,9 @@ from vcgibbs.diagnostics.precision import check_request, draws_needed
 from vcgibbs.distance.bracket import ALPHA, Bracket, bracket, worst
 from vcgibbs.distance.measure import Evidence
 from vcgibbs.errors import InputError
-from vcgibbs.problem.engines import Initial, engine_of, named_initial
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import LawChoice, PriorChoice, pose, read_problem
+from vcgibbs.problem.record import Initial, named_initial
 from vcgibbs.problem.without_data import design_data
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
 from vcgibbs.samplers.closed_form import predicted_time

@@ -52,7 +52,7 @@ def _of_covariates(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
     tied = [
         (x, factor.name)
         for x, column in single.items()
-        for factor in design.factors
+        for factor in design.terms
         if is_constant_within(column, factor) and f"slide[beta[{x}]>{factor.name}]" not in steps
     ]
     if tied:
@@ -68,10 +68,10 @@ def _of_covariates(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
 def _of_factors(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
     if not design.has_intercept:
         return
-    pairs = list(combinations(design.factors, 2))
+    pairs = list(combinations(design.terms, 2))
     nested = [x for a, b in pairs for x in [(a, b), (b, a)] if is_nested(x[1], x[0])]
     children = {child.name for _, child in nested}
-    tops = [factor.name for factor in design.factors if factor.name not in children]
+    tops = [factor.name for factor in design.terms if factor.name not in children]
     blocked = {x for x in [*tops, *children] if {f"block[beta,{x}]", "block[all]"} & set(steps)}
     loose = [x for x in tops if x not in blocked and f"slide[mu>{x}]" not in steps]
     slides = [f"slide[mu>{x}]" for x in loose]
@@ -94,7 +94,7 @@ def _of_variances(design: Design, steps: Sequence[str], draws: Array) -> Iterato
     within = draws[:, count] if design.errors is None else np.mean(design.errors**2)
     faint = [
         factor.name
-        for factor, between in zip(design.factors, draws.T, strict=False)
+        for factor, between in zip(design.terms, draws.T, strict=False)
         if np.quantile(between * rows / len(factor.levels) / within, 0.025) < FAINT
         and f"scale[{factor.name}]" not in steps
     ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from vcgibbs.analysis.burnin.advice import Advice
-from vcgibbs.analysis.burnin.cases import Table
+from vcgibbs.analysis.burnin.cases import Cases
 from vcgibbs.analysis.burnin.effort import Case, Settings
 from vcgibbs.analysis.burnin.jags.chains import Recipe
 from vcgibbs.analysis.burnin.jags.files import JagsRun, write_files
@@ -18,8 +18,9 @@ from vcgibbs.distance.bracket import ALPHA, Bracket, distance_bounds, unmet, wor
 from vcgibbs.distance.estimate import estimate_separation
 from vcgibbs.distance.measure import Evidence
 from vcgibbs.errors import InputError
-from vcgibbs.problem.engines import engine_of
-from vcgibbs.problem.posing import Problem, describe
+from vcgibbs.problem.choosing import engine_of
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.record import Problem
 from vcgibbs.streams import stream
 from vcgibbs.wording import to_within
 
@@ -58,7 +59,7 @@ class Burnin(NamedTuple):
     icc: float | None
     settings: Settings
     samplers: dict[str, dict[str, Bracket]]
-    table: Table
+    table: Cases
     predicted: dict[Case, int | None]
     causes: list[str]
     precision: dict[str, Precision]

@@ -13,14 +13,9 @@ from vcgibbs.model.interface import Summary
 from vcgibbs.model.parameters import reported, sd_of
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.problem.conflicts import may_be_zero
-from vcgibbs.problem.posing import (
-    LawChoice,
-    PriorChoice,
-    Problem,
-    data_alone,
-    describe,
-    read_problem,
-)
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.posing import LawChoice, PriorChoice, data_alone, read_problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import polars as pl
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import reported, reported_values
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.store import whole
 from vcgibbs.streams import stream
 
@@ -44,7 +44,8 @@ def _gibbs(
     initial: Mapping[str, Any] | Sequence[float] | None,
 ) -> tuple[Array, dict[str, str]]:
     """The chains, and the names of their sampler and start."""
-    from vcgibbs.problem.engines import engine_of, named_initial
+    from vcgibbs.problem.choosing import engine_of
+    from vcgibbs.problem.record import named_initial
     from vcgibbs.samplers.starts import STATIONARY
 
     if start is not None and initial is not None:

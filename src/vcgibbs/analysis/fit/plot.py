@@ -15,10 +15,10 @@ from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.interface import Summary
-from vcgibbs.model.one_way.summaries import summarise_effects
 from vcgibbs.model.parameters import Parameter, sd_of
 from vcgibbs.model.prior import VarianceLaw, log_density
-from vcgibbs.problem.posing import Problem, describe
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.record import Problem
 from vcgibbs.streams import stream
 
 BINS, DRAWS = 50, 100_000
@@ -94,23 +94,6 @@ def _density(axes: style.Axes, bins: Bins, summary: Summary, level: float) -> No
     axes.xaxis.set_major_locator(MaxNLocator(4))
 
 
-def _by_rank(values: Array) -> Array:
-    """The places of as many values as can be shown, evenly spaced from the least to the most."""
-    ranks = np.linspace(0, len(values) - 1, min(MOST_GROUPS, len(values)))
-    return np.argsort(values, kind="stable")[ranks.round().astype(int)]
-
-
-def _shown_effects(problem: Problem, level: float) -> dict[str, tuple[Array, Array]]:
-    """By factor, the levels to show and their summaries."""
-    if problem.groups:  # of which there may be millions, so only those shown are summarised
-        shown = _by_rank(problem.groups.offsets)
-        rows = summarise_effects(problem.one_way.exact, problem.groups, level, shown)
-        return dict.fromkeys(problem.levels, (shown, rows))
-    tables = problem.posterior.effect_summaries(level)
-    ranked = {factor: _by_rank(rows[:, 2]) for factor, rows in tables.items()}
-    return {factor: (shown, tables[factor][shown]) for factor, shown in ranked.items()}
-
-
 def _effects(
     axes: style.Axes, problem: Problem, factor: str, shown: Array, rows: Array, level: float
 ) -> None:
@@ -133,7 +116,10 @@ def _effects(
 
 def draw(problem: Problem, summaries: dict[str, Summary], level: float) -> Figure:
     """A panel for each standard deviation and coefficient, and then a row for each factor."""
-    found, effects = histograms(problem, level), _shown_effects(problem, level)
+    found, effects = (
+        histograms(problem, level),
+        problem.posterior.ranked_effects(MOST_GROUPS, level),
+    )
     columns = len(found) if len(found) <= 4 else 3 if len(found) in (5, 6, 9) else 4
     rows = math.ceil(len(found) / columns)
     figure = Figure(figsize=(style.TWO_COLUMNS, 1.4 + 1.9 * (rows + len(effects))))

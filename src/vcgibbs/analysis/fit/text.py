@@ -114,7 +114,7 @@ def _remarks(result: dict[str, Any]) -> list[str]:
 
 def fit_text(result: dict[str, Any], most_effects: int | None = None) -> str:
     """From what `Fit.as_dict` returns. Effects past `most_effects` are only counted."""
-    level, exact, reml = result["level"], not result["factors"], _with_derived(result)
+    level, exact, reml = result["level"], not result["draw_error"], _with_derived(result)
     columns = headings(level)
     rows = [
         [

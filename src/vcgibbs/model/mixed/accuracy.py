@@ -10,8 +10,8 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.box import EDGE
 from vcgibbs.model.mixed.density import FARTHEST, Density
 from vcgibbs.model.mixed.effects import TOLERANCE
-from vcgibbs.model.mixed.problem import Problem
 from vcgibbs.model.mixed.proposal import Proposal, weighted_draws
+from vcgibbs.model.mixed.reduced import Reduced
 from vcgibbs.model.mixed.survey import Survey
 
 MAX_ERROR = 0.001
@@ -19,11 +19,11 @@ FRESH = 8  # draws at which the cross-products' polynomial is checked
 FRESH_MARGINAL = 100  # and at which the other is, for much less
 
 
-def _truncation(problem: Problem, density: Density, points: Array, masses: Array) -> float:
+def _truncation(reduced: Reduced, density: Density, points: Array, masses: Array) -> float:
     """About the mass outside the box: that at its edges, or its continuation if that is more."""
-    box, places = density.model.box, density.in_box(points)
+    box, places = density.target.box, density.in_box(points)
     edges = box.at_edge(places) | (np.abs(points[:, : density.factors]) > FARTHEST / 2)
-    falls = problem.orders[: density.factors] * (box.high - box.logs(1 - EDGE))
+    falls = reduced.orders[: density.factors] * (box.high - box.logs(1 - EDGE))
     above = (places > 1 - EDGE) / np.expm1(np.clip(falls, 1e-300, 700))
     return float(masses @ np.maximum(edges, above).sum(1))
 
@@ -36,23 +36,23 @@ def _rounding(density: Density, points: Array) -> float:
     return float(np.minimum(noise, 1).mean()) / math.sqrt(6) / 2
 
 
-def _interpolation(problem: Problem, density: Density, points: Array, rng: Generator) -> float:
+def _interpolation(reduced: Reduced, density: Density, points: Array, rng: Generator) -> float:
     """From the standard deviation of the error in the log density; half of it is a bound."""
     error = 0.0
-    if problem.many_levels:
-        true = Density(problem.model, density.anchor, density.centre, density.root)
+    if reduced.many_levels:
+        true = Density(reduced.target, density.anchor, density.centre, density.root)
         few = points[:FRESH]
         coefficients = density.coefficients(few, rng.standard_normal((FRESH, density.size)))
         gaps = true.joint(few, coefficients) - density.joint(few, coefficients)
         error += np.std(gaps, ddof=1)  # not halved, since so few draws measure it
-    if density.model.marginal:
+    if density.target.marginal:
         few = points[:FRESH_MARGINAL]
         error += np.std(density.factorised(few)[0] - density(few), ddof=1) / 2
     return float(error)
 
 
 def errors(
-    problem: Problem, survey: Survey, proposal: Proposal, rng: Generator
+    reduced: Reduced, survey: Survey, proposal: Proposal, rng: Generator
 ) -> dict[str, float]:
     """Estimates of each part. They add up to a bound on the whole."""
     density = survey.density
@@ -63,10 +63,10 @@ def errors(
     draws = points[rng.permutation(chosen)]
     return {
         "rejection": proposal.error,
-        "truncation": _truncation(problem, density, points, masses),
+        "truncation": _truncation(reduced, density, points, masses),
         "conflict": float(np.exp(np.minimum(survey.beyond - survey.modes.values[0], 0)).sum()),
         "rounding": _rounding(density, draws),
-        "interpolation": _interpolation(problem, density, draws, rng),
+        "interpolation": _interpolation(reduced, density, draws, rng),
         "the effects": TOLERANCE,
     }
 

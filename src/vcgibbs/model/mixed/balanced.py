@@ -208,7 +208,7 @@ def _few_rows(rows: Array, norms: Array) -> Array:
 
 def balanced_of(design: Design) -> Balanced | None:
     """The design's analysis of variance, or None if it is not balanced or has known errors."""
-    codes = [factor.codes.astype(np.int64) for factor in design.factors]
+    codes = [factor.codes.astype(np.int64) for factor in design.terms]
     if design.errors is not None or any(np.ptp(np.bincount(each)) for each in codes):
         return None
     total = len(design.y)
@@ -234,8 +234,8 @@ def balanced_of(design: Design) -> Balanced | None:
         strata.append(Stratum(float(len(counts) - used), factors, rows))
     strata.append(Stratum(total - sum(s.dimensions for s in strata), (), _few_rows(left, norms)))
     return Balanced(
-        tuple(factor.name for factor in design.factors),
-        tuple(total / len(factor.levels) for factor in design.factors),
+        design.factors,
+        tuple(total / len(factor.levels) for factor in design.terms),
         tuple(s._replace(rows=s.rows[: int(s.dimensions)]) for s in strata if s.dimensions),
         design.coefficients,
         design.origin,

@@ -10,7 +10,7 @@ EDGE = 0.03  # the share of a side of the box from whose mass that beyond it is 
 BEND = 2.0  # over about this distance in log λ the likelihood turns
 
 
-class Box(NamedTuple):
+class RatioBox(NamedTuple):
     """The ratios with low ≤ log(1 + size · λ) ≤ high, factor by factor.
 
     With the largest level's size, the likelihood is analytic in that logarithm, even at λ = 0. It

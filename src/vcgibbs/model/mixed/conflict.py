@@ -53,12 +53,12 @@ class FarModes(NamedTuple):
 
 def highest_variance(density: Density) -> float:
     """No mode has a variance much above this."""
-    model = density.model
+    target = density.target
     # X is orthonormal and y orthogonal to it, so these coefficients' squares are their misfit's.
-    nearest = np.linalg.lstsq(model.rows[:, :-1], model.rows[:, -1])[0]
+    nearest = np.linalg.lstsq(target.rows[:, :-1], target.rows[:, -1])[0]
     variances = slice(len(density.anchor) - density.student)
-    seen = np.maximum(density.anchor, model.start)[variances].max()
-    return float(max(nearest @ nearest / model.observations, seen)) * math.exp(MARGIN)
+    seen = np.maximum(density.anchor, target.start)[variances].max()
+    return float(max(nearest @ nearest / target.observations, seen)) * math.exp(MARGIN)
 
 
 def _lines(density: Density, origins: Array) -> tuple[Array, Array]:
@@ -69,8 +69,8 @@ def _lines(density: Density, origins: Array) -> tuple[Array, Array]:
     sets = np.array(list(itertools.product([False, True], repeat=origins.shape[1]))[1:])
     variances = density.anchor.copy()
     if density.student:  # the multiplier times the prior's own variance
-        row = density.model.rows[0, :-1]
-        variances[-1] /= row @ row * density.model.observations
+        row = density.target.rows[0, :-1]
+        variances[-1] /= row @ row * density.target.observations
     highest = np.log(highest_variance(density) / variances)
     depths = np.where(sets, highest - origins[:, None], 0).max(-1).clip(0)
     drops = np.maximum(depths[..., None] - np.arange(0, depths.max() + SPACING, SPACING), 0)
@@ -98,7 +98,7 @@ def _beyond(density: Density, lines: Array, sets: Array, values: Array) -> Array
 def far_modes(density: Density, modes: Peaks) -> FarModes:
     """Look upwards from these modes and the envelope's, and then from each new one."""
     origins, beyond = modes.points, np.full(density.factors, -np.inf)
-    usual = density.into_box(np.log(density.model.start / density.anchor)[None])
+    usual = density.into_box(np.log(density.target.start / density.anchor)[None])
     if density.conflict(np.vstack([usual, origins])).max() > SLIGHT:
         origins = np.vstack([origins, climb(Envelope(density), usual, tolerance=0.1).points])
     for _ in range(len(density.anchor)):  # each round can relieve one more conflict

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.box import Box
+from vcgibbs.model.mixed.box import RatioBox
 from vcgibbs.model.mixed.likelihood import Expansion, Likelihood, diagonals, eliminate, triangle_of
 from vcgibbs.model.prior import VarianceLaw, log_density
 
@@ -22,7 +22,7 @@ FARTHEST = 200.0  # from the anchor, in a log variance
 Marginal = Callable[[Array, Array, Array | float], Array]
 
 
-class Model(NamedTuple):
+class Target(NamedTuple):
     """A likelihood and a prior, for an X with orthonormal columns and a y orthogonal to them.
 
     Attributes:
@@ -39,7 +39,7 @@ class Model(NamedTuple):
     """
 
     likelihood: Likelihood
-    box: Box
+    box: RatioBox
     observations: float
     known: float | None
     laws: tuple[VarianceLaw, ...]
@@ -66,24 +66,24 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 class Density:
     """Called with points along the last axis, it gives their log density up to a constant."""
 
-    def __init__(self, model: Model, anchor: Array, centre: Array, root: Array) -> None:
-        self.model, self.anchor, self.centre, self.root = model, anchor, centre, root
-        self.factors, self.size = len(model.box.sizes), len(centre)
-        self.student = math.isfinite(model.freedom)
-        self.within = model.within_of(anchor)
+    def __init__(self, target: Target, anchor: Array, centre: Array, root: Array) -> None:
+        self.target, self.anchor, self.centre, self.root = target, anchor, centre, root
+        self.factors, self.size = len(target.box.sizes), len(centre)
+        self.student = math.isfinite(target.freedom)
+        self.within = target.within_of(anchor)
         self.ratios = anchor[: self.factors] / self.within
         basis = np.block([[root, -centre[:, None]], [np.zeros(self.size), np.ones(1)]])
-        self.expansion: Expansion = model.likelihood(self.ratios, basis / math.sqrt(self.within))
-        self.rows = model.rows @ basis
+        self.expansion: Expansion = target.likelihood(self.ratios, basis / math.sqrt(self.within))
+        self.rows = target.rows @ basis
         with np.errstate(divide="ignore"):
-            limits = np.log(model.limits / anchor)
-            self._least_shifts, self._greatest_shifts = np.log(model.box.limits / self.ratios)
+            limits = np.log(target.limits / anchor)
+            self._least_shifts, self._greatest_shifts = np.log(target.box.limits / self.ratios)
         self.low, self.high = np.clip(limits, -FARTHEST, FARTHEST)
-        self.block = max(64, 2**17 // (model.width + 4) ** 2)
+        self.block = max(64, 2**17 // (target.width + 4) ** 2)
 
     def within_shift(self, points: Array) -> Array:
         """log σe² from its value at the anchor."""
-        return points[..., self.factors] if self.model.known is None else 0 * points[..., 0]
+        return points[..., self.factors] if self.target.known is None else 0 * points[..., 0]
 
     def shifts(self, points: Array) -> Array:
         """log λ from its value at the anchor."""
@@ -96,12 +96,12 @@ class Density:
 
     def in_box(self, points: Array) -> Array:
         """The coordinates of the points' ratios in the model's box."""
-        return self.model.box.coordinates(self.ratios * np.exp(self.shifts(points)))
+        return self.target.box.coordinates(self.ratios * np.exp(self.shifts(points)))
 
     def into_box(self, points: Array) -> Array:
         """The points, with each factor's variance moved so that its ratio is in the box."""
         place, moved = self.in_box(points), points.copy()
-        ratios = np.maximum(self.model.box.ratios(np.clip(place, 1e-12, 1 - 1e-12)), 1e-300)
+        ratios = np.maximum(self.target.box.ratios(np.clip(place, 1e-12, 1 - 1e-12)), 1e-300)
         nearest = np.log(ratios / self.ratios) + self.within_shift(points)[:, None]
         np.copyto(moved[:, : self.factors], nearest, where=(place < 0) | (place > 1))
         return moved
@@ -110,14 +110,14 @@ class Density:
         """Up to a Student-t's part, the log density with γ is value − (γ, −1)′ form (γ, −1) / 2."""
         log_det, cross, squares = self.expansion(self.shifts(points).T)
         within = self.within_shift(points)
-        value = -(log_det + self.model.observations * within + squares * np.expm1(-within)) / 2
+        value = -(log_det + self.target.observations * within + squares * np.expm1(-within)) / 2
         value += self._log_prior(points[:, : len(self.anchor) - self.student])
         normal = self.rows[int(self.student) :]
         return value, cross * np.exp(-within) + (normal.T @ normal)[..., None]
 
     def _log_prior(self, points: Array) -> Array:
         """Of the coordinates that the points have, which may be only the first few."""
-        columns = zip(self.model.laws, self.anchor, points.T, strict=False)
+        columns = zip(self.target.laws, self.anchor, points.T, strict=False)
         return np.sum([log_density(law, at * np.exp(x)) for law, at, x in columns], axis=0)
 
     def _multiplier(self, points: Array) -> Array | float:
@@ -129,7 +129,7 @@ class Density:
         gamma = np.linalg.inv(self.root) @ (coefficients - self.centre).T
         gamma = np.vstack([gamma, -np.ones(len(points))])
         if self.student:
-            freedom = self.model.freedom
+            freedom = self.target.freedom
             value -= (freedom + 1) / 2 * np.log1p((self.rows[0] @ gamma) ** 2 / freedom)
         return value - np.einsum("in,ijn,jn->n", gamma, form, gamma) / 2
 
@@ -139,14 +139,14 @@ class Density:
         if self.student:
             multiplier = self._multiplier(points)
             form += np.outer(self.rows[0], self.rows[0])[..., None] / multiplier
-            value += log_density(self.model.laws[-1], multiplier) - points[:, -1] / 2
+            value += log_density(self.target.laws[-1], multiplier) - points[:, -1] / 2
         lower, left = eliminate(form, self.size)
         return value - left[0, 0] / 2 - np.log(diagonals(lower)).sum(0), lower
 
     @np.errstate(all="ignore")  # far out a density is 0
     def __call__(self, points: Array) -> Array:
         flat = np.asfortranarray(points.reshape(-1, points.shape[-1]))  # each coordinate contiguous
-        if self.model.marginal:
+        if self.target.marginal:
             values = np.concatenate([self._quickly(flat[part]) for part in blocks(len(flat), 1024)])
         else:
             values = self.in_blocks(lambda block: self.factorised(block)[0], flat)
@@ -156,9 +156,9 @@ class Density:
         return np.where(inside, values, -np.inf).reshape(points.shape[:-1])
 
     def _quickly(self, points: Array) -> Array:
-        assert self.model.marginal
+        assert self.target.marginal
         ratios, sds = self.ratios_at(points)
-        value = self.model.marginal(ratios, sds**2, self._multiplier(points))
+        value = self.target.marginal(ratios, sds**2, self._multiplier(points))
         return value + self._log_prior(points)
 
     @np.errstate(all="ignore")
@@ -206,7 +206,7 @@ class Density:
     def moved_to(self, point: Array) -> "Density":
         """The same density, anchored at this point."""
         law = self.coefficient_law(point[None])[0]
-        return Density(self.model, variances_at(self, point), law[:, 0], law[:, 1:])
+        return Density(self.target, variances_at(self, point), law[:, 0], law[:, 1:])
 
 
 def _solve_transposed(lower: Array, sides: Array) -> Array:
@@ -219,13 +219,13 @@ def _solve_transposed(lower: Array, sides: Array) -> Array:
 
 def variances_at(density: Density, points: Array) -> Array:
     """The points as variances, within their limits even after rounding."""
-    return np.clip(density.anchor * np.exp(points), *density.model.limits)
+    return np.clip(density.anchor * np.exp(points), *density.target.limits)
 
 
-def first_density(model: Model) -> Density:
+def first_density(target: Target) -> Density:
     """Anchored at the model's start, with the coefficients' law as if there were no factors."""
-    size, within = model.rows.shape[1] - 1, model.within_of(model.start)
-    stacked = np.vstack([model.rows, np.eye(size, size + 1) / math.sqrt(within)])
+    size, within = target.rows.shape[1] - 1, target.within_of(target.start)
+    stacked = np.vstack([target.rows, np.eye(size, size + 1) / math.sqrt(within)])
     upper = triangle_of(stacked[np.argsort(-np.abs(stacked[:, :size]).sum(1))])[:size]
     root = np.linalg.inv(upper[:, :size])
-    return Density(model, model.start, root @ upper[:, size], root)
+    return Density(target, target.start, root @ upper[:, size], root)

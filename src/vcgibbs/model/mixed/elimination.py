@@ -41,7 +41,7 @@ class Layout(NamedTuple):
 
 def longest_chain(design: Design) -> tuple[int, ...]:
     """The chain with the most levels in all."""
-    factors = design.factors
+    factors = design.terms
     order = sorted(range(len(factors)), key=lambda f: -len(factors[f].levels))
     links = {
         (a, b) for a, b in itertools.combinations(order, 2) if is_nested(factors[a], factors[b])
@@ -75,17 +75,17 @@ def _gram(rows: Matrix, weights: Array) -> Array:
 
 def layout_of(design: Design, chain: Sequence[int]) -> Layout:
     """One pass over the rows."""
-    codes, (weights, _) = [factor.codes for factor in design.factors], row_weights(design)
+    codes, (weights, _) = [factor.codes for factor in design.terms], row_weights(design)
     parents = []
     for child, parent in itertools.pairwise(chain):
-        parents.append(np.empty(len(design.factors[child].levels), int))
+        parents.append(np.empty(len(design.terms[child].levels), int))
         parents[-1][codes[child]] = codes[parent]
     finest, columns = codes[chain[0]], np.column_stack([design.x, design.y])
     totals, means = np.bincount(finest, weights), level_means(finest, columns, weights)
     columns -= means[finest]
     within = (columns.T * weights) @ columns
     rest = [f for f in range(len(codes)) if f not in chain]
-    owners = np.repeat(np.array(rest, int), [len(design.factors[f].levels) for f in rest])
+    owners = np.repeat(np.array(rest, int), [len(design.terms[f].levels) for f in rest])
     if rest:
         z = sparse.vstack([summing(codes[f], np.ones(len(finest))) for f in rest]).T.tocsr()
         shares = summing(finest, weights / totals[finest]).tocsr() @ z

@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.density import Marginal, Model
+from vcgibbs.model.mixed.density import Marginal, Target
 from vcgibbs.model.mixed.likelihood import Expansion, Products
-from vcgibbs.model.mixed.polynomial import Aim, Polynomial, polynomial_through
+from vcgibbs.model.mixed.polynomial import Goal, Polynomial, polynomial_through
 
 
 def _packed(log_det: float, cross: Array, observations: float) -> tuple[Array, Array]:
@@ -30,20 +30,20 @@ def _packed(log_det: float, cross: Array, observations: float) -> tuple[Array, A
     return values, np.concatenate([[0.5], (roots / spreads) ** 2 / 2, entries])
 
 
-def _products_at(model: Model, expansion: Expansion, shifts: Array) -> tuple[float, Array]:
+def _products_at(target: Target, expansion: Expansion, shifts: Array) -> tuple[float, Array]:
     log_det, cross, squares = expansion(shifts[:, None])
     # The addition is in case X fits every row. With known errors any constant would do.
-    cross[-1, -1] += squares + (model.known or 1e-30 * model.within_of(model.start))
+    cross[-1, -1] += squares + (target.known or 1e-30 * target.within_of(target.start))
     return log_det[0], cross[..., 0]
 
 
-def with_products_interpolated(model: Model, aim: Aim) -> tuple[Model, float]:
+def with_products_interpolated(target: Target, aim: Goal) -> tuple[Target, float]:
     """With a likelihood that is a polynomial on the model's box, and about its largest error."""
-    box, columns = model.box, model.rows.shape[1]
+    box, columns = target.box, target.rows.shape[1]
 
     def exact(place: Array) -> tuple[Array, Array]:
-        expansion = model.likelihood(box.ratios(place), np.eye(columns))
-        return _packed(*_products_at(model, expansion, 0 * place), model.observations)
+        expansion = target.likelihood(box.ratios(place), np.eye(columns))
+        return _packed(*_products_at(target, expansion, 0 * place), target.observations)
 
     polynomial = polynomial_through(exact, len(box.sizes), aim)
 
@@ -58,7 +58,7 @@ def with_products_interpolated(model: Model, aim: Aim) -> tuple[Model, float]:
 
         return at
 
-    return model._replace(likelihood=about), polynomial.error
+    return target._replace(likelihood=about), polynomial.error
 
 
 def _times_transpose(roots: Array) -> Array:
@@ -68,50 +68,50 @@ def _times_transpose(roots: Array) -> Array:
     return np.ascontiguousarray((stack @ stack.mT).transpose(1, 2, 0))
 
 
-def with_marginal_interpolated(model: Model, withins: Array, aim: Aim) -> tuple[Model, float]:
+def with_marginal_interpolated(target: Target, withins: Array, aim: Goal) -> tuple[Target, float]:
     """With a polynomial for the likelihood of the variances alone, and about its largest error.
 
     The coefficients' prior makes that depend on σe² as well as on the ratios. It does so gently,
     and the polynomial follows it between the two `withins`. The first row of the prior, which is
     the intercept's if that has one, is left out and applied exactly.
     """
-    box, (kept, others) = model.box, np.vsplit(model.rows, [1])
-    size, middle = model.rows.shape[1] - 1, model.box.ratios(0.5)
+    box, (kept, others) = target.box, np.vsplit(target.rows, [1])
+    size, middle = target.rows.shape[1] - 1, target.box.ratios(0.5)
     # Turn the coefficients so that only the last is in the row that is kept.
     basis = np.eye(size + 1)
     basis[:size, :size] = np.linalg.qr(kept[:, :size].T, mode="complete")[0][:, ::-1]
-    expansion, prior = model.likelihood(middle, basis), (others @ basis).T @ (others @ basis)
+    expansion, prior = target.likelihood(middle, basis), (others @ basis).T @ (others @ basis)
     low, high = np.log(withins)
     gone = size - len(kept)
 
     def exact(place: Array) -> tuple[Array, Array]:
         shifts = np.log(np.maximum(box.ratios(place[:-1]) / middle, 1e-100))
-        log_det, cross = _products_at(model, expansion, shifts)
+        log_det, cross = _products_at(target, expansion, shifts)
         lower = np.linalg.cholesky(cross + math.exp(low + (high - low) * place[-1]) * prior)
         log_det += 2 * np.log(np.diag(lower)[:gone]).sum()
-        return _packed(log_det, lower[gone:, gone:] @ lower[gone:, gone:].T, model.observations)
+        return _packed(log_det, lower[gone:, gone:] @ lower[gone:, gone:].T, target.observations)
 
     polynomial = polynomial_through(exact, len(box.sizes) + 1, aim)
-    marginal = _marginal(model, polynomial, (low, high), (kept @ basis)[:, -2:])
-    return model._replace(marginal=marginal), polynomial.error
+    marginal = _marginal(target, polynomial, (low, high), (kept @ basis)[:, -2:])
+    return target._replace(marginal=marginal), polynomial.error
 
 
 def _marginal(
-    model: Model, polynomial: Polynomial, withins: tuple[float, float], kept: Array
+    target: Target, polynomial: Polynomial, withins: tuple[float, float], kept: Array
 ) -> Marginal:
-    freedom, (low, high) = model.observations - (model.rows.shape[1] - 1), withins
+    freedom, (low, high) = target.observations - (target.rows.shape[1] - 1), withins
 
     def log_likelihood(ratios: Array, within: Array, multiplier: Array | float) -> Array:
         height = (np.log(within) - low) / (high - low)
-        values = polynomial(np.column_stack([model.box.coordinates(ratios), height]))
+        values = polynomial(np.column_stack([target.box.coordinates(ratios), height]))
         deviance = freedom * np.log(within) + values[0]
         if not len(kept):
             return -(deviance + np.exp(values[1]) / within) / 2
         _, log_information, log_squares, estimate = values
-        (weight, target), deviance = kept[0], deviance + np.exp(log_squares) / within
+        (weight, prior_mean), deviance = kept[0], deviance + np.exp(log_squares) / within
         variance = multiplier + weight**2 * within * np.exp(-log_information)
         deviance += (
-            log_information + np.log(variance) + (weight * estimate - target) ** 2 / variance
+            log_information + np.log(variance) + (weight * estimate - prior_mean) ** 2 / variance
         )
         return -deviance / 2
 

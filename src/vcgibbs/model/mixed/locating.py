@@ -7,13 +7,13 @@ from numpy.random import Generator
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.box import EDGE, Box
+from vcgibbs.model.mixed.box import EDGE, RatioBox
 from vcgibbs.model.mixed.conflict import highest_variance
-from vcgibbs.model.mixed.density import Model, first_density
+from vcgibbs.model.mixed.density import Target, first_density
 from vcgibbs.model.mixed.interpolation import with_marginal_interpolated, with_products_interpolated
 from vcgibbs.model.mixed.mixture import Mixture
-from vcgibbs.model.mixed.polynomial import Aim
-from vcgibbs.model.mixed.problem import Problem
+from vcgibbs.model.mixed.polynomial import Goal
+from vcgibbs.model.mixed.reduced import Reduced
 from vcgibbs.model.mixed.survey import Survey, survey_of
 
 MAX_TERMS = 3000  # of a polynomial
@@ -54,62 +54,64 @@ def _extents(survey: Survey, error: float, powers: Array, rng: Generator) -> tup
     return extent(points[excess < 0]), extent(points[excess < slack])
 
 
-def _started_inside(model: Model, variances: Array) -> Model:
+def _started_inside(target: Target, variances: Array) -> Target:
     """With these variances as its start, moved so that their ratios are inside the box."""
-    factors, start, within = len(model.box.sizes), variances.copy(), model.within_of(variances)
-    place = model.box.coordinates(start[:factors] / within)
-    start[:factors] = within * model.box.ratios(np.clip(place, 1e-9, 1 - 1e-9))
-    return model._replace(start=np.clip(start, *model.limits))
+    factors, start, within = len(target.box.sizes), variances.copy(), target.within_of(variances)
+    place = target.box.coordinates(start[:factors] / within)
+    start[:factors] = within * target.box.ratios(np.clip(place, 1e-9, 1 - 1e-9))
+    return target._replace(start=np.clip(start, *target.limits))
 
 
-def _interpolated(problem: Problem, box: Box, withins: Array, aim: Aim) -> tuple[Model, float]:
+def _interpolated(
+    reduced: Reduced, box: RatioBox, withins: Array, aim: Goal
+) -> tuple[Target, float]:
     """The model with its polynomials on this box, and about their largest error."""
-    model, error = problem.model._replace(box=box), 0.0
-    if problem.many_levels:
-        model, error = with_products_interpolated(model, aim)
-    if problem.many_coefficients:
+    target, error = reduced.target._replace(box=box), 0.0
+    if reduced.many_levels:
+        target, error = with_products_interpolated(target, aim)
+    if reduced.many_coefficients:
         # With more terms than this, the polynomial would be as slow as what it stands for.
-        terms = min(len(problem.fitted) ** 3 // 50, MAX_TERMS)
-        finer = Aim(aim.tolerance / 4, terms)
-        quicker, more = with_marginal_interpolated(model, withins * [0.99, 1.01], finer)
+        terms = min(len(reduced.fitted) ** 3 // 50, MAX_TERMS)
+        finer = Goal(aim.tolerance / 4, terms)
+        quicker, more = with_marginal_interpolated(target, withins * [0.99, 1.01], finer)
         if more <= aim.tolerance:
             return quicker, error + more
-    return model, error
+    return target, error
 
 
 def locate(
-    problem: Problem, rng: Generator, tolerance: float = TOLERANCE, keep_wide: bool = False
+    reduced: Reduced, rng: Generator, tolerance: float = TOLERANCE, keep_wide: bool = False
 ) -> Survey:
-    """The survey of a problem's posterior.
+    """The survey of the posterior.
 
     A slow likelihood is first interpolated coarsely, on a box that grows until no mode can lie
     above it. The box then shrinks to the posterior, where the last polynomial is good to
     `tolerance`. With `keep_wide` it never shrinks, which is safer for a thin curved ridge.
     """
-    exact = problem.model
-    if not problem.interpolated:
+    exact = reduced.target
+    if not reduced.interpolated:
         return survey_of(first_density(_started_inside(exact, exact.start)))
 
-    if problem.layout and len(problem.layout.owners) < FEW_LEVELS:
+    if reduced.layout and len(reduced.layout.owners) < FEW_LEVELS:
         tolerance /= 4
     sizes, ceiling, start = exact.box.sizes, exact.box.high, exact.start
     logs = np.minimum(np.log1p(sizes * start[: len(sizes)] / exact.within_of(start)), ceiling)
-    box = Box(sizes, 0 * sizes, np.minimum(logs + 3, ceiling), logs)
+    box = RatioBox(sizes, 0 * sizes, np.minimum(logs + 3, ceiling), logs)
     withins = exact.within_of(start) * np.array([0.1, 10])
     beyond, fine = None, False  # the first is known once the box has grown far enough
     for stage in range(1, 25):
-        aim = Aim(tolerance, MAX_TERMS) if fine else Aim(COARSE, stage * (4 + 7 * len(sizes)))
+        aim = Goal(tolerance, MAX_TERMS) if fine else Goal(COARSE, stage * (4 + 7 * len(sizes)))
         try:
-            model, error = _interpolated(problem, box, withins, aim)
+            target, error = _interpolated(reduced, box, withins, aim)
         except np.linalg.LinAlgError:  # the box has grown until rounding swallows a pivot
             ceiling = np.minimum(ceiling, np.log(sizes) + (box.high - np.log(sizes)).max() - 1)
             box = box._replace(high=np.minimum(box.high, ceiling))
             continue
         if fine and error > STALLED:
             break
-        survey = survey_of(first_density(_started_inside(model, start)))
+        survey = survey_of(first_density(_started_inside(target, start)))
         density, top = survey.density, survey.modes.values[0]
-        sure, possible = _extents(survey, error, problem.powers, rng)
+        sure, possible = _extents(survey, error, reduced.powers, rng)
         if beyond is None:
             may_hide = (survey.beyond > top - 2 * DROP - 2 * error) & (box.high < ceiling)
             if may_hide.any():
@@ -122,7 +124,7 @@ def locate(
         below = (sure.least < near) & (box.low > 0)
         above = (sure.most > 1 - near) & (box.high < ceiling)
         cut = (below | above).any()
-        if model.marginal:
+        if target.marginal:
             cut |= sure.withins[0] < withins[0] or sure.withins[1] > withins[1]
         if fine and not cut:
             return survey._replace(beyond=beyond + top)
@@ -135,7 +137,7 @@ def locate(
         growth = np.clip(box.high - box.low, 0.5 if fine else 3, 6)
         low = np.maximum(box.logs(least) - below * growth, 0)
         high = np.minimum(box.logs(most) + above * growth, ceiling)
-        box = Box(sizes, low, high, np.log1p(sizes * density.ratios))
+        box = RatioBox(sizes, low, high, np.log1p(sizes * density.ratios))
         start, withins = density.anchor, possible.withins
     raise InputError(
         "the posterior is too wide to compute for a design of this size; do the factors have so "

@@ -40,7 +40,7 @@ class Averager:
     """Means of values at a sample's points."""
 
     def __init__(self, density: Density, sample: Sample) -> None:
-        box = density.model.box
+        box = density.target.box
         self.sample = sample
         self.depths = box.high - box.logs(1 - EDGE)
         ratios = density.ratios_at(sample.points)[0]

@@ -16,7 +16,7 @@ MAX_DEGREE = 80
 Degrees = tuple[int, ...]
 
 
-class Aim(NamedTuple):
+class Goal(NamedTuple):
     """Stop at this error, or after this many evaluations."""
 
     tolerance: float
@@ -64,7 +64,7 @@ def _moved(degrees: Degrees, axis: int, step: int) -> Degrees:
 
 
 def polynomial_through(
-    function: Callable[[Array], tuple[Array, Array]], axes: int, aim: Aim
+    function: Callable[[Array], tuple[Array, Array]], axes: int, aim: Goal
 ) -> Polynomial:
     """`function` gives its values at a point, and how much an error of 1 in each would matter."""
     made: set[Degrees] = set()

@@ -9,17 +9,17 @@ from numpy.random import Generator
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
-from vcgibbs.model.interface import MomentErrors, Summary
+from vcgibbs.model.interface import MomentErrors, Summary, evenly_by_rank
 from vcgibbs.model.mixed import locating
 from vcgibbs.model.mixed.accuracy import MAX_ERROR, errors, refusal
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.density import FARTHEST, blocks, variances_at
 from vcgibbs.model.mixed.effects import CELLS, Effects
 from vcgibbs.model.mixed.elimination import cost_in_bulk, layout_of, longest_chain
-from vcgibbs.model.mixed.problem import pose
 from vcgibbs.model.mixed.proposal import draw_points, fit_proposal
+from vcgibbs.model.mixed.reduced import reduced_from
 from vcgibbs.model.mixed.reml import reml
-from vcgibbs.model.mixed.sample import Sample, even_sample, representatives
+from vcgibbs.model.mixed.sample import Sample, even_sample, representatives, weighted_quantiles
 from vcgibbs.model.mixed.summaries import (
     Summarised,
     coefficient_moments,
@@ -51,19 +51,19 @@ class MixedPosterior:
     """An `interface.ExactPosterior`, which explains the methods. `errors` has `error`'s parts."""
 
     def __init__(self, design: Design | Balanced, laws: Laws) -> None:
-        problem, rng = pose(design, laws), np.random.default_rng(SEED)
-        self.problem, self._given = problem, (design, dict(laws))
-        self.parameters: tuple[Parameter, ...] = problem.design.parameters
+        reduced, rng = reduced_from(design, laws), np.random.default_rng(SEED)
+        self.reduced, self._given = reduced, (design, dict(laws))
+        self.parameters: tuple[Parameter, ...] = reduced.design.parameters
         self.names = [each.name for each in self.parameters]
         self._summaries: dict[float, Summarised] = {}
         tolerance, keep_wide, budget = locating.TOLERANCE, False, math.inf
-        if problem.layout and not problem.interpolated:
-            budget = PROPOSAL_WORK / cost_in_bulk(problem.layout)
-        for _ in range(3 if problem.interpolated else 1):
-            survey = locating.locate(problem, rng, tolerance, keep_wide)
+        if reduced.layout and not reduced.interpolated:
+            budget = PROPOSAL_WORK / cost_in_bulk(reduced.layout)
+        for _ in range(3 if reduced.interpolated else 1):
+            survey = locating.locate(reduced, rng, tolerance, keep_wide)
             self.density = survey.density
-            self.proposal = fit_proposal(survey, problem.powers, rng, budget)
-            self.errors = errors(problem, survey, self.proposal, rng)
+            self.proposal = fit_proposal(survey, reduced.powers, rng, budget)
+            self.errors = errors(reduced, survey, self.proposal, rng)
             self.error = sum(self.errors.values())
             if self.error < MAX_ERROR:
                 return
@@ -80,20 +80,23 @@ class MixedPosterior:
     @np.errstate(all="ignore")
     def _split(self, draws: Array) -> tuple[Array, Array]:
         """Draws as rows of points, and of the whitened design's coefficients."""
-        problem, count, anchor = self.problem, self.problem.variances, self.density.anchor
+        reduced, count, anchor = self.reduced, self.reduced.variances, self.density.anchor
         rows = draws.reshape(-1, draws.shape[-1])
         points = np.zeros((len(rows), len(anchor)))
         logs = np.nan_to_num(np.log(rows[:, :count] / anchor[:count]))
         points[:, :count] = np.clip(logs, -FARTHEST, FARTHEST)
-        gaps = rows[:, count:] - problem.origin - problem.fitted
-        return points, gaps @ np.linalg.inv(problem.to_coefficients).T
+        gaps = rows[:, count:] - reduced.origin - reduced.fitted
+        return points, gaps @ np.linalg.inv(reduced.to_coefficients).T
 
     def draw(self, count: int, rng: Generator) -> Array:
-        density, problem = self.density, self.problem
+        density, reduced = self.density, self.reduced
         points = draw_points(density, self.proposal, count, rng)
         noise = rng.standard_normal((count, density.size))
-        coefficients = problem.as_given(density.in_blocks(density.coefficients, points, noise))
-        return np.hstack([variances_at(density, points)[:, : problem.variances], coefficients])
+        coefficients = reduced.as_given(density.in_blocks(density.coefficients, points, noise))
+        return np.hstack([variances_at(density, points)[:, : reduced.variances], coefficients])
+
+    def weighted_draws(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        return self.draw(count, rng), np.full(count, 1 / count)
 
     @np.errstate(all="ignore")  # far out a density is 0
     def log_density(self, draws: Array) -> Array:
@@ -103,8 +106,8 @@ class MixedPosterior:
         values = density.in_blocks(density.joint, nearest, coefficients)
         widths = np.linalg.norm(self.proposal.mixture.roots[0], axis=1)
         values -= (np.abs(points - nearest) / widths).sum(1)
-        variances = draws[..., : self.problem.variances]
-        low, high = density.model.limits[:, : self.problem.variances]
+        variances = draws[..., : self.reduced.variances]
+        low, high = density.target.limits[:, : self.reduced.variances]
         allowed = ((variances > 0) & (low <= variances) & (variances <= high)).all(-1)
         values = values.reshape(allowed.shape)
         return np.where(allowed & np.isfinite(values), values, -np.inf)
@@ -112,16 +115,16 @@ class MixedPosterior:
     @np.errstate(all="ignore")
     def coefficients_given(self, draws: Array) -> tuple[Array, Array]:
         points = self.density.into_box(self._split(draws)[0])
-        moments = coefficient_moments(self.problem, self.density, points)
+        moments = coefficient_moments(self.reduced, self.density, points)
         means, sds = moments.reshape(2, *draws.shape[:-1], self.density.size)
-        return self.problem.origin + means, sds
+        return self.reduced.origin + means, sds
 
     def moment_orders(self) -> dict[str, float]:
-        return dict(zip(self.names, self.problem.orders.tolist(), strict=True))
+        return dict(zip(self.names, self.reduced.orders.tolist(), strict=True))
 
     @functools.cached_property
     def _reml(self) -> Array:
-        return reml(self.problem, self.density, np.random.default_rng(SEED))
+        return reml(self.reduced, self.density, np.random.default_rng(SEED))
 
     def reml(self) -> dict[str, float]:
         return dict(zip(self.names, self._reml.tolist(), strict=True))
@@ -132,10 +135,10 @@ class MixedPosterior:
 
     def _summarised(self, level: float) -> Summarised:
         if level not in self._summaries:
-            problem, density, levels = self.problem, self.density, quantile_levels(level)
-            variances, shares = of_variances(problem, density, self._sample, levels)
+            reduced, density, levels = self.reduced, self.density, quantile_levels(level)
+            variances, shares = of_variances(reduced, density, self._sample, levels)
             rng = np.random.default_rng(SEED + 2)
-            coefficients = of_coefficients(problem, density, self.proposal.wide, levels, rng)
+            coefficients = of_coefficients(reduced, density, self.proposal.wide, levels, rng)
             self._summaries[level] = variances | coefficients | shares
         return self._summaries[level]
 
@@ -146,14 +149,25 @@ class MixedPosterior:
         found = self._summarised(next(iter(self._summaries), 0.95))  # any level will do
         return {name: errors for name, (_, errors) in found.items()}
 
+    def log_ratio_laws(self) -> dict[str, tuple[Array, Array]]:
+        (points, weights, _), found = self._sample, {}
+        for name, logs in zip(
+            self.reduced.design.factors, self.density.shifts(points).T, strict=True
+        ):
+            low, high = weighted_quantiles(logs, weights, (1e-4, 1 - 1e-4))
+            edges = np.linspace(low, high, 61)
+            masses = np.histogram(logs, edges, weights=weights)[0]
+            found[name] = masses / masses.sum(), np.diff(edges)
+        return found
+
     @functools.cached_property
     def _effects(self) -> tuple[Effects, list[str], bool]:
         """Their solver, the factors' names, and whether effects are groups' means, μ + b."""
-        design = self.problem.design
+        design = self.reduced.design
         if isinstance(design, Balanced):
             raise InputError("a design without data has no group effects")
-        layout = self.problem.layout or layout_of(design, longest_chain(design))
-        names = [factor.name for factor in design.factors]
+        layout = self.reduced.layout or layout_of(design, longest_chain(design))
+        names = list(design.factors)
         one_way = len(names) == 1 and design.coefficients == (INTERCEPT,)
         return Effects(layout, self.density.ratios), names, one_way
 
@@ -176,8 +190,8 @@ class MixedPosterior:
         law = self.density.coefficient_law(point[None])[0]
         columns, variances = effects.law(ratios, np.vstack([-law, np.eye(1, law.shape[1])]))
         if one_way:
-            columns[0] += self.problem.to_coefficients @ law
-            columns[0][:, 0] += self.problem.fitted
+            columns[0] += self.reduced.to_coefficients @ law
+            columns[0][:, 0] += self.reduced.fitted
         return [
             np.array([each[:, 0], np.sqrt(sd**2 * own + (each[:, 1:] ** 2).sum(1))])
             for each, own in zip(columns, variances, strict=True)
@@ -193,6 +207,11 @@ class MixedPosterior:
         for name, laws in zip(names, zip(*given, strict=True), strict=True):
             means, sds = np.stack(laws, -1)
             quantiles = normal_quantiles(weights, means, sds, quantile_levels(level))
-            origin = self.problem.design.origin if one_way else 0
+            origin = self.reduced.design.origin if one_way else 0
             found[name] = origin + np.column_stack([means @ weights, quantiles])
         return found
+
+    def ranked_effects(self, most: int, level: float = 0.95) -> dict[str, tuple[Array, Array]]:
+        tables = self.effect_summaries(level)
+        shown = {name: evenly_by_rank(rows[:, 2], most) for name, rows in tables.items()}
+        return {name: (places, tables[name][places]) for name, places in shown.items()}

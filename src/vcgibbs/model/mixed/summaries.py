@@ -13,7 +13,7 @@ from vcgibbs.model.mixed.density import Density, variances_at
 from vcgibbs.model.mixed.lattice import PRIMITIVE_ROOTS
 from vcgibbs.model.mixed.mixture import Mixture
 from vcgibbs.model.mixed.moments import Averager, Estimate
-from vcgibbs.model.mixed.problem import Problem
+from vcgibbs.model.mixed.reduced import Reduced
 from vcgibbs.model.mixed.sample import STANDARD_ERROR, Sample, small_sample, weighted_quantiles
 from vcgibbs.model.parameters import sd_of, share_of
 
@@ -42,12 +42,12 @@ def normal_quantiles(weights: Array, means: Array, sds: Array, levels: Sequence[
     return np.column_stack([found[level] for level in levels])
 
 
-def coefficient_moments(problem: Problem, density: Density, points: Array) -> Array:
+def coefficient_moments(reduced: Reduced, density: Density, points: Array) -> Array:
     """Given each point, the coefficients' means less the origin, and then their sds."""
 
     def of_block(block: Array) -> Array:
-        law = problem.to_coefficients @ density.coefficient_law(block)
-        return np.stack([problem.fitted + law[..., 0], np.linalg.norm(law[..., 1:], axis=2)], 1)
+        law = reduced.to_coefficients @ density.coefficient_law(block)
+        return np.stack([reduced.fitted + law[..., 0], np.linalg.norm(law[..., 1:], axis=2)], 1)
 
     return density.in_blocks(of_block, points).swapaxes(0, 1)
 
@@ -71,12 +71,12 @@ def _summary(
 
 
 def of_variances(
-    problem: Problem, density: Density, sample: Sample, levels: Sequence[float]
+    reduced: Reduced, density: Density, sample: Sample, levels: Sequence[float]
 ) -> tuple[Summarised, Summarised]:
     """Of the variances and their roots; and of the shares."""
-    (points, weights, _), count = sample, problem.variances
+    (points, weights, _), count = sample, reduced.variances
     variances = variances_at(density, points)[:, :count]
-    average, orders = Averager(density, sample), problem.orders[:count]
+    average, orders = Averager(density, sample), reduced.orders[:count]
 
     def of_power(i: int, power: float, quantiles: Array) -> tuple[Summary, MomentErrors]:
         unit, growth = density.anchor[i] ** power, power * (np.arange(count) == i)
@@ -86,7 +86,7 @@ def of_variances(
         return _summary(unit, mean, variance, quantiles**power, orders[i] / power)
 
     found, roots, shares = {}, {}, {}
-    for i, each in enumerate(problem.design.parameters[:count]):
+    for i, each in enumerate(reduced.design.parameters[:count]):
         quantiles = weighted_quantiles(variances[:, i], weights, levels)
         found[each.name] = of_power(i, 1, quantiles)
         roots[sd_of(each).name] = of_power(i, 0.5, quantiles)
@@ -99,13 +99,13 @@ def of_variances(
 
 
 def of_coefficients(
-    problem: Problem, density: Density, mixture: Mixture, levels: Sequence[float], rng: Generator
+    reduced: Reduced, density: Density, mixture: Mixture, levels: Sequence[float], rng: Generator
 ) -> Summarised:
     """Given the variances they are normal, so that a smaller sample is usually enough."""
-    count, affordable = problem.variances, min(COEFFICIENT_WORK / max(density.size, 1) ** 3, 8000)
+    count, affordable = reduced.variances, min(COEFFICIENT_WORK / max(density.size, 1) ** 3, 8000)
     for size in (size for size in PRIMITIVE_ROOTS if 4 * size > affordable):
         sample = small_sample(density, mixture, size, rng)
-        means, sds = coefficient_moments(problem, density, sample.points).mT
+        means, sds = coefficient_moments(reduced, density, sample.points).mT
         centres = means[:, sample.weights.argmax()]
         means = means - centres[:, None]
         quantiles = normal_quantiles(sample.weights, means, sds, levels)
@@ -114,11 +114,11 @@ def of_coefficients(
             break
 
     found, average = {}, Averager(density, sample)
-    for j, each in enumerate(problem.design.parameters[count:]):
-        order, origin = problem.orders[count + j], problem.origin[j] + centres[j]
+    for j, each in enumerate(reduced.design.parameters[count:]):
+        order, origin = reduced.orders[count + j], reduced.origin[j] + centres[j]
         mean = average(means[j], np.full(count, math.inf))
         # If its prior is flat, its variance grows with a factor's, and has the same far tail.
-        decays = np.maximum(problem.orders[:count], order / 2) - 1
+        decays = np.maximum(reduced.orders[:count], order / 2) - 1
         variance = average(sds[j] ** 2 + (means[j] - mean.value) ** 2, decays)
         found[each.name] = _summary(origin, mean, variance, origin + quantiles[j], order)
     return found

@@ -51,10 +51,10 @@ def tilted_masses(peaks: Peaks, powers: Array | float) -> Array:
 
 def _near_zero(density: Density) -> Array:
     """For each variance, a low value: where its prior ends, or else where it stops mattering."""
-    model = density.model
-    floors = np.array([max(law.scale / max(law.shape, 0.5), law.low) for law in model.laws])
+    target = density.target
+    floors = np.array([max(law.scale / max(law.shape, 0.5), law.low) for law in target.laws])
     unfelt = np.ones(len(floors))
-    unfelt[: density.factors] = np.minimum(1, 1 / (model.box.sizes * density.ratios))
+    unfelt[: density.factors] = np.minimum(1, 1 / (target.box.sizes * density.ratios))
     return np.log(np.where(floors > 0, floors / density.anchor, unfelt * np.exp(-NEAR_ZERO)))
 
 
@@ -63,7 +63,7 @@ def _around(density: Density, mode: Peaks) -> Survey:
     sets = np.array(list(itertools.product([False, True], repeat=size - density.student))[1:])
     sets = np.pad(sets, ((0, 0), (0, int(density.student))))
     lows, singles = _near_zero(density) * sets, np.eye(size, dtype=bool)
-    usual = np.log(density.model.start / density.anchor)  # the mode itself may be on a plateau
+    usual = np.log(density.target.start / density.anchor)  # the mode itself may be on a plateau
     starts = np.vstack([lows, lows / 2, np.diag(usual / 2), np.diag(usual)])
     ridges = climb(density, starts, np.vstack([sets, sets, singles, singles]), top)
     starts = np.vstack([usual, ridges.points[: len(lows)]])

@@ -33,11 +33,11 @@ def _unexplained(design: Design | Balanced, subset: tuple[int, ...]) -> tuple[fl
         outside = [s.rows[:, :-1] for s in design.strata if set(subset).isdisjoint(s.factors)]
         rank = sum(s.dimensions for s in design.strata if set(subset) & set(s.factors))
         return rank, sum((rows.T @ rows for rows in outside), nothing)
-    factors = sorted((design.factors[f] for f in subset), key=lambda each: -len(each.levels))
+    factors = sorted((design.terms[f] for f in subset), key=lambda each: -len(each.levels))
     levels = len(factors[0].levels)
     if levels > MANY + size:
         return levels, nothing
-    layout = layout_of(design._replace(factors=tuple(factors)), [0])
+    layout = layout_of(design._replace(terms=tuple(factors)), [0])
     count, within = len(layout.owners), layout.within
     values, vectors = np.linalg.eigh(within[:count, :count])
     kept = values > RANK_TOLERANCE * layout.weights.sum()

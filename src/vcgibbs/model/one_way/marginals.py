@@ -15,7 +15,7 @@ from vcgibbs.model.one_way.rejection import Posterior
 PARTS = 8  # into which each side of a cell is cut
 
 
-class Mixture(NamedTuple):
+class KernelMixture(NamedTuple):
     """Shifted and stretched copies of the distribution function `kernel`."""
 
     mass: Array
@@ -24,13 +24,13 @@ class Mixture(NamedTuple):
     kernel: Callable[[Array], Array]
 
 
-def probability_below(mixture: Mixture, value: float) -> float:
+def probability_below(mixture: KernelMixture, value: float) -> float:
     """The mixture's distribution function."""
     mass, centres, widths, kernel = mixture
     return float((mass * kernel((value - centres) / widths)).sum())
 
 
-def quantiles(mixture: Mixture, levels: Sequence[float]) -> Array:
+def quantiles(mixture: KernelMixture, levels: Sequence[float]) -> Array:
     """The values below which the mixture has these probabilities."""
     heaviest = mixture.mass.argmax()
     centre, scale = mixture.centres[heaviest], mixture.widths[heaviest]
@@ -45,12 +45,12 @@ def quantiles(mixture: Mixture, levels: Sequence[float]) -> Array:
     return centre + scale * np.sinh([roots[level] for level in levels])
 
 
-def _uniform_cells(mass: Array, centres: Array, widths: Array) -> Mixture:
+def _uniform_cells(mass: Array, centres: Array, widths: Array) -> KernelMixture:
     widths = np.maximum(widths, 1e-30)  # against a limit they can round to 0
-    return Mixture(mass / mass.sum(), centres, widths, lambda y: np.clip(y + 0.5, 0, 1))
+    return KernelMixture(mass / mass.sum(), centres, widths, lambda y: np.clip(y + 0.5, 0, 1))
 
 
-def log_marginals(posterior: Posterior) -> list[Mixture]:
+def log_marginals(posterior: Posterior) -> list[KernelMixture]:
     """Of log σθ², log σe² and the log of their ratio, each from its value at the mesh's anchor."""
     model, mesh = posterior.model, posterior.mesh
     x, z = subdivide(mesh.x, 2 * PARTS), subdivide(mesh.z, 2 * PARTS)  # edges, midpoints by turns

@@ -12,8 +12,10 @@ from scipy.optimize import brentq
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array, Data, Groups
-from vcgibbs.model.interface import MomentErrors, Summary
+from vcgibbs.model.interface import MomentErrors, Summary, evenly_by_rank
 from vcgibbs.model.one_way.conditionals import effect_conditional, mu_given_variances
+from vcgibbs.model.one_way.marginals import log_marginals
+from vcgibbs.model.one_way.quadrature import nodes, weighted_variances
 from vcgibbs.model.one_way.rejection import BLOCK, Posterior, draw_posterior, log_density_at
 from vcgibbs.model.one_way.scaled import Model, group_means, in_data_units, in_model_units
 from vcgibbs.model.one_way.summaries import moment_orders, summarise, summarise_effects
@@ -31,7 +33,7 @@ class OneWay(NamedTuple):
     """
 
     exact: Posterior
-    groups: Groups | None
+    groups: Groups | None = None
 
     @property
     def data(self) -> Data:
@@ -51,6 +53,17 @@ class OneWay(NamedTuple):
 
     def draw(self, count: int, rng: Generator) -> Array:
         return in_data_units(self.exact.model, draw_posterior(self.exact, count, rng))
+
+    def weighted_draws(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        between, within, mass = weighted_variances(nodes(self.exact, order=3), 1e-20)
+        mu, variance = mu_given_variances(self.exact.model, between, within)
+        chances = np.sqrt(mass) / np.sqrt(mass).sum()
+        # Each node is taken in turn, about as often as its chance, with a fresh μ each time.
+        chosen = np.searchsorted(np.cumsum(chances), (np.arange(count) + 0.5) / count)
+        mu = mu[chosen] + np.sqrt(variance[chosen]) * rng.standard_normal(count)
+        points = np.column_stack([between[chosen], within[chosen], mu])
+        weights = mass[chosen] / chances[chosen]
+        return in_data_units(self.exact.model, points), weights / weights.sum()
 
     @np.errstate(all="ignore")  # what overflows is so far out that its density is 0
     def log_density(self, draws: Array) -> Array:
@@ -87,6 +100,15 @@ class OneWay(NamedTuple):
     def effect_summaries(self, level: float = 0.95) -> dict[str, Array]:
         return {FACTOR: summarise_effects(self.exact, self._groups(), level)}
 
+    def ranked_effects(self, most: int, level: float = 0.95) -> dict[str, tuple[Array, Array]]:
+        # There may be millions, so only these are summarised.
+        shown = evenly_by_rank(self._groups().offsets, most)
+        return {FACTOR: (shown, summarise_effects(self.exact, self._groups(), level, shown))}
+
+    def log_ratio_laws(self) -> dict[str, tuple[Array, Array]]:
+        ratio = log_marginals(self.exact)[2]
+        return {FACTOR: (ratio.mass, ratio.widths)}
+
     def reml(self) -> dict[str, float]:
         estimates = in_data_units(self.exact.model, _reml(self.exact.model)).tolist()
         return {each.name: value for each, value in zip(ONE_WAY, estimates, strict=True)}
@@ -95,11 +117,6 @@ class OneWay(NamedTuple):
         if self.groups is None:
             raise InputError("a design without data has no group effects")
         return self.groups
-
-
-def one_way(exact: Posterior, groups: Groups | None = None) -> OneWay:
-    """Wrap what `exact_posterior` returns."""
-    return OneWay(exact, groups)
 
 
 def draw_effects(model: Model, groups: Groups, parameters: Array, rng: Generator) -> Array:

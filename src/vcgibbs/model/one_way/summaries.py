@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from vcgibbs.model.data import Array, Groups
 from vcgibbs.model.interface import Summary
 from vcgibbs.model.one_way.conditionals import effect_conditional, mu_given_variances
-from vcgibbs.model.one_way.marginals import Mixture, log_marginals, quantiles
+from vcgibbs.model.one_way.marginals import KernelMixture, log_marginals, quantiles
 from vcgibbs.model.one_way.quadrature import Nodes, expectation, nodes, weighted_variances
 from vcgibbs.model.one_way.rejection import Posterior
 from vcgibbs.model.one_way.scaled import Model, group_means
@@ -32,11 +32,11 @@ def moment_orders(model: Model) -> dict[str, float]:
     return dict(zip(PARAMETERS, (between, within, mu), strict=True))
 
 
-def mu_marginal(posterior: Posterior) -> Mixture:
+def mu_marginal(posterior: Posterior) -> KernelMixture:
     """Given the variances μ is normal."""
     between, within, mass = weighted_variances(nodes(posterior, moments=0, order=3))
     centres, variances = mu_given_variances(posterior.model, between, within)
-    return Mixture(mass, centres, np.sqrt(variances), ndtr)
+    return KernelMixture(mass, centres, np.sqrt(variances), ndtr)
 
 
 def _summary(
@@ -93,7 +93,7 @@ def summarise_effects(
         w, u, v = effect_conditional(size, between, within)
         sd, own = np.sqrt(v + u**2 * mu_variance), means[sizes == size]
         knots = np.unique(own) if len(own) <= KNOTS else np.linspace(own.min(), own.max(), KNOTS)
-        at_knots = [quantiles(Mixture(mass, w * y + u * mu, sd, ndtr), levels) for y in knots]
+        at_knots = [quantiles(KernelMixture(mass, w * y + u * mu, sd, ndtr), levels) for y in knots]
         mean = (mass * w).sum() * own + (mass * u * mu).sum()
         columns = [np.interp(own, knots, column) for column in np.transpose(at_knots)]
         table[sizes == size] = np.column_stack([mean, *columns])

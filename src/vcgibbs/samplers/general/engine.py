@@ -35,7 +35,7 @@ def _slides(layout: Reduction, coefficients: int) -> tuple[Step, ...]:
 def _levels(source: Source) -> list[int] | None:
     """How many each factor has, if there are data."""
     if isinstance(source, Design):
-        return [len(factor.levels) for factor in source.factors]
+        return [len(factor.levels) for factor in source.terms]
     if isinstance(source, OneWay) and source.groups is not None:
         return [len(source.groups.sizes)]
     return None

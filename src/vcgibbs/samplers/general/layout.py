@@ -65,7 +65,7 @@ def _with_effects(design: Design, effects: Sequence[Array]) -> Design:
     """Effects that are given need copies of their own, just as a covariate does."""
     if not effects:
         return design
-    by_row = [each[factor.codes] for each, factor in zip(effects, design.factors, strict=True)]
+    by_row = [each[factor.codes] for each, factor in zip(effects, design.terms, strict=True)]
     return design._replace(x=np.column_stack([design.x, *by_row]))
 
 
@@ -113,7 +113,7 @@ def strata_of(source: Source, effects: Sequence[Array] = ()) -> list[StratumRows
         return strata_of(balanced)
     if len(design.factors) > 1 or design.errors is not None:
         return None
-    codes, columns = design.factors[0].codes, np.column_stack([design.x, design.y])
+    codes, columns = design.terms[0].codes, np.column_stack([design.x, design.y])
     means = level_means(codes, columns)
     return _by_size(np.bincount(codes), means, columns - means[codes])
 
@@ -168,7 +168,7 @@ def of_strata(strata: Sequence[StratumRows], draws: Sequence[int], noise_free: b
 def of_cells(design: Design, effects: Sequence[Array] = ()) -> Reduction:
     """A row for each combination of levels that occurs, and a few for what varies within those."""
     cell = np.zeros(len(design.y), np.int64)
-    for factor in design.factors:
+    for factor in design.terms:
         keys = cell * len(factor.levels) + factor.codes
         _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
     weights = np.ones(len(cell)) if design.errors is None else design.errors**-2.0
@@ -181,6 +181,6 @@ def of_cells(design: Design, effects: Sequence[Array] = ()) -> Reduction:
             (roots, (np.arange(len(roots)), factor.codes[first])),
             shape=(len(rows), len(factor.levels)),
         )
-        for factor in design.factors
+        for factor in design.terms
     ]
     return Reduction(rows, tuple(z))

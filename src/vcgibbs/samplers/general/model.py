@@ -114,7 +114,7 @@ def _sizes_of(source: Source) -> _Sizes:
         squares = sum(each.sum_of_squares for each in source.strata)
         return _Sizes(list(source.levels), source.observations, means, source.origin, squares)
     return _Sizes(
-        [len(each.levels) for each in source.factors],
+        [len(each.levels) for each in source.terms],
         len(source.y),
         source.x.mean(axis=0),
         source.origin,

@@ -15,7 +15,7 @@ from vcgibbs.distance.measure import Budget, measure
 from vcgibbs.model.data import Data, balanced
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import simulate
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 from vcgibbs.streams import stream
 from vcgibbs.studies.examples import BUGS, DYESTUFF

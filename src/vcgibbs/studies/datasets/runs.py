@@ -12,11 +12,13 @@ from vcgibbs.analysis.burnin.result import Burnin
 from vcgibbs.distance.bracket import worst
 from vcgibbs.errors import InputError
 from vcgibbs.model.laws import PARTS
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.prior import Prior, is_conjugate
 from vcgibbs.papers.rosenthal.assembly import assemble
 from vcgibbs.papers.rosenthal.overlap import lemma4_factors
 from vcgibbs.papers.rosenthal.recursion import design_of
-from vcgibbs.problem.posing import Problem, describe
+from vcgibbs.problem.description import describe
+from vcgibbs.problem.record import Problem
 from vcgibbs.streams import stream
 from vcgibbs.studies.datasets import published
 from vcgibbs.studies.datasets.tables import OTHERS, PAPERS
@@ -26,18 +28,19 @@ COUNTS = ["lower", "upper", *OTHERS, "published", "theorem", "upper_from_publish
 
 
 def _theorem(problem: Problem, rng: np.random.Generator) -> dict[str, Any]:
-    if problem.design:
+    posterior = problem.posterior
+    if not isinstance(posterior, OneWay):  # the paper's bound is worked out on its mesh
         return {"theorem_status": "another model"}
-    model = problem.one_way.exact.model  # in units in which v2 is near 1
-    if len(problem.one_way.data.sizes) > 1:
+    model = posterior.exact.model  # in units in which v2 is near 1
+    if len(posterior.data.sizes) > 1:
         return {"theorem_status": "unequal groups"}
     if not is_conjugate(model.prior):
         return {"theorem_status": "prior not inverse gamma"}
-    if problem.one_way.data.v1 == 0 or design_of(model).u >= 1:
-        return {"theorem_status": "r* <= 0" if problem.one_way.data.v1 else "v1 = 0"}
+    if posterior.data.v1 == 0 or design_of(model).u >= 1:
+        return {"theorem_status": "r* <= 0" if posterior.data.v1 else "v1 = 0"}
     if not lemma4_factors(model).prod():
         return {"theorem_status": "no overlap"}
-    asked = assemble(problem.one_way.exact, rng).bound.iterations(published.EPSILON)
+    asked = assemble(posterior.exact, rng).bound.iterations(published.EPSILON)
     return {"theorem": asked, "theorem_status": "reaches 0.01" if asked else "never reaches 0.01"}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.design import Design, Factor
+from vcgibbs.model.design import Design, Term
 from vcgibbs.model.mixed.balanced import Balanced, Covariate, crossed, nested
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.samplers.named import SAMPLERS
@@ -91,7 +91,7 @@ def _thinned(cell: Cell, variances: Sequence[float], seed: int) -> Design:
     y = rng.normal(0, math.sqrt(variances[2]), len(codes[0]))
     y += sum(rng.normal(0, math.sqrt(v), K)[x] for v, x in zip(variances, codes, strict=False))
     levels = list(map(str, range(K)))
-    factors = tuple(Factor(name, levels, x) for name, x in zip("ab", codes, strict=True))
+    factors = tuple(Term(name, levels, x) for name, x in zip("ab", codes, strict=True))
     return Design(y, 0.0, np.ones((len(y), 1)), (INTERCEPT,), factors)
 
 

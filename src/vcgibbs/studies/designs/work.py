@@ -24,7 +24,7 @@ def passes(data: Balanced | Design, steps: Sequence[str]) -> float:
     if isinstance(data, Balanced):
         rows, levels = data.observations, dict(zip(data.factors, data.levels, strict=True))
     else:
-        rows, levels = len(data.y), {each.name: float(len(each.levels)) for each in data.factors}
+        rows, levels = len(data.y), {each.name: float(len(each.levels)) for each in data.terms}
     total = 0.0
     for step in steps:
         kind, _, inside = step.removesuffix("]").partition("[")

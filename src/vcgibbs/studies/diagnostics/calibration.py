@@ -11,8 +11,9 @@ from numpy.random import Generator
 from vcgibbs.diagnostics.audit import judge_draws
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.simulate import simulate
-from vcgibbs.problem.engines import engine_of
-from vcgibbs.problem.posing import Problem, pose, read_problem
+from vcgibbs.problem.choosing import engine_of
+from vcgibbs.problem.posing import pose, read_problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.streams import stream
 from vcgibbs.studies.diagnostics.cases import TINY_EFFECTS
 from vcgibbs.studies.examples import BUGS, PROPER

@@ -13,6 +13,7 @@ from vcgibbs.model.data import Array, Data, balanced
 from vcgibbs.model.interface import ExactPosterior
 from vcgibbs.model.mixed.balanced import Balanced, crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
+from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.prior import Prior
 from vcgibbs.model.simulate import typical
 from vcgibbs.problem.given_prior import given_laws
@@ -128,6 +129,6 @@ def kernel_of(name: str) -> SeveralStarts:
         chains = [cast(GeneralChain, engine.chain(sampler, each)) for each in named]
         # All the starts must have one coupling.
         return SeveralStarts(engine.posterior, [each._replace(twins=False) for each in chains])
-    posterior = pose(data, prior).one_way
+    posterior = cast(OneWay, pose(data, prior).posterior)
     starts: tuple[Start | str, ...] = SCATTERED if start == "scattered" else (start,)
     return SeveralStarts(posterior, [gibbs_kernel(posterior.exact, sampler, x) for x in starts])

@@ -15,7 +15,7 @@ import vcgibbs
 from vcgibbs.analysis.burnin.jags.chains import in_our_files, recipe_of
 from vcgibbs.analysis.burnin.jags.model_file import model_file
 from vcgibbs.cli.main import main
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import read_problem
 
 FAST = ["--sampler", "three_block", "--start", "warm", "--effort", "0.25", "--json"]

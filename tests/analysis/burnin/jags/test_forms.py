@@ -8,7 +8,7 @@ from support import BUGS, groups_of, same_law
 
 import vcgibbs
 from vcgibbs.analysis.burnin.jags.forms import form_of, orders
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 
 

@@ -20,10 +20,10 @@ from vcgibbs.analysis.burnin.jags.model_file import (
 )
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Groups
-from vcgibbs.model.design import CoefficientLaw, Design, Factor
+from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.parameters import ONE_WAY
 from vcgibbs.model.prior import ON_SD, VarianceLaw, half_t
-from vcgibbs.problem.engines import engine_of
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import pose
 
 GROUPS = Groups(list("abc"), np.array([2, 3, 5]), np.array([-1.5, 0.5, 4]), 20.0, 11.0)
@@ -75,7 +75,7 @@ def test_one_factor_is_written_on_its_group_means():
 
 def test_slopes_are_numbered_in_order_past_the_intercept():
     names = "mu", "beta[z]", "beta[x]", "beta[y]"
-    design = Design(None, 0.0, None, names, (Factor("a", "pq", None),))
+    design = Design(None, 0.0, None, names, (Term("a", "pq", None),))
     nodes = [_node(design, each) for each in design.parameters]
     assert nodes == ["between_variance", "within_variance", "mu", "beta1", "beta2", "beta3"]
     design = design._replace(coefficients=names[1:])
@@ -120,7 +120,7 @@ def test_from_a_warm_start_a_formulas_effects_are_the_mean_of_some_draws():
     def draw_effects(draws, rng):
         return {"a": draws[:, 1:] + np.linspace(-1, 1, len(draws))[:, None]}
 
-    design = Design(None, 0.0, None, ("mu",), (Factor("a", "pq", np.arange(2)),))
+    design = Design(None, 0.0, None, ("mu",), (Term("a", "pq", np.arange(2)),))
     posterior = SimpleNamespace(parameters=ONE_WAY, draw_effects=draw_effects)
     recipe = recipe_of(
         SimpleNamespace(design=design, posterior=posterior), "mu_plus_b", INITIAL, True

@@ -15,8 +15,8 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.design import Laws
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.problem.engines import engine_of
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.choosing import engine_of
+from vcgibbs.problem.record import Problem
 from vcgibbs.samplers.interface import Engine
 from vcgibbs.samplers.variances.laws import given_auxiliary
 from vcgibbs.streams import stream

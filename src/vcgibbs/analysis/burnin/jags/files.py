@@ -10,7 +10,7 @@ from numpy.random import Generator
 from vcgibbs.analysis.burnin.jags.chains import Recipe
 from vcgibbs.analysis.burnin.jags.model_file import dump, model_file
 from vcgibbs.errors import InputError
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.record import Problem
 from vcgibbs.samplers.interface import Chain
 
 CHAINS, DRAWS = 4, 2500  # that are saved

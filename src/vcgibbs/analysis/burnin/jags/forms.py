@@ -14,7 +14,7 @@ from typing import NamedTuple
 from vcgibbs.model.design import CoefficientLaw, Laws, is_nested
 from vcgibbs.model.parameters import INTERCEPT, Parameter
 from vcgibbs.model.prior import VarianceLaw, is_inverse_gamma
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.record import Problem
 
 FORMS = ("three_block", "mu_plus_b")  # centred, and as a sum of terms
 ROWS = None  # a term's place if it is in the mean of the observations
@@ -40,7 +40,7 @@ def form_of(problem: Problem, sampler: str) -> Form:
     centred = sampler == "three_block"
     places: dict[str, str | None] = {problem.posterior.parameters[0].term: ROWS}
     if problem.design:
-        every = problem.design.factors
+        every = problem.design.terms
         ordered = sorted(every, key=lambda child: sum(is_nested(child, x) for x in every))
         places = {
             parent.name: next(

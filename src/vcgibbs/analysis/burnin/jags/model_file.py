@@ -13,10 +13,10 @@ from vcgibbs.analysis.burnin.jags.forms import ROWS, Form
 from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import CoefficientLaw, Design, Factor
+from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.parameters import INTERCEPT, Parameter
 from vcgibbs.model.prior import ON_SD, VarianceLaw, is_inverse_gamma
-from vcgibbs.problem.posing import Problem
+from vcgibbs.problem.record import Problem
 
 NOTHING = 1e-300  # JAGS has no improper laws, and this is 0 to the last digit of any sum
 WIDE = 1e6  # times its initial value: the limit that stands for none on a flat variance
@@ -48,13 +48,13 @@ def _design(problem: Problem) -> Design:
     if not (groups := problem.groups):
         raise InputError("a design without data has no files to write")
     count, name = len(groups.sizes), problem.posterior.parameters[0].term
-    factor = Factor(name, groups.labels, np.arange(count))
+    factor = Term(name, groups.labels, np.arange(count))
     return Design(groups.offsets, groups.origin, np.ones((count, 1)), (INTERCEPT,), (factor,))
 
 
 def _suffixes(design: Design) -> dict[str, str]:
     several = len(design.factors) > 1
-    return {factor.name: str(i) * several for i, factor in enumerate(design.factors, 1)}
+    return {factor.name: str(i) * several for i, factor in enumerate(design.terms, 1)}
 
 
 def _variance(name: str, law: VarianceLaw, initial: float) -> _Part:
@@ -131,12 +131,12 @@ def _likelihood(problem: Problem, design: Design, mean: str) -> tuple[list[str],
     return lines, data
 
 
-def _terms(design: Design, form: Form, place: Factor | None, intercept: str) -> tuple[str, Values]:
+def _terms(design: Design, form: Form, place: Term | None, intercept: str) -> tuple[str, Values]:
     """The intercept and effects that stand in one mean, and the indices that they need."""
     suffix, name = _suffixes(design), place.name if place else ROWS
     terms = [intercept] * (design.has_intercept and form.intercept_place == name)
     data: Values = {}
-    for factor in design.factors:
+    for factor in design.terms:
         if form.places[factor.name] != name:
             continue
         own = suffix[factor.name]
@@ -155,7 +155,7 @@ def _initial_effects(problem: Problem, design: Design, recipe: Recipe, intercept
     """A centred effect includes all that stands in its mean."""
     form, suffix = recipe.form, _suffixes(design)
     values: dict[str, Array] = {}
-    factors = {factor.name: factor for factor in design.factors}
+    factors = {factor.name: factor for factor in design.terms}
     for name in reversed(form.factors if recipe.effects else ()):
         by_row = recipe.effects[name][factors[name].codes]
         by_row = by_row - intercept * are_group_means(problem.posterior)
@@ -188,7 +188,7 @@ def model_file(problem: Problem, recipe: Recipe) -> ModelFile:
     if x.size and design.has_intercept:
         data["x_mean"] = means
     lines, observed = _likelihood(problem, design, mean)
-    factors = {factor.name: factor for factor in design.factors}
+    factors = {factor.name: factor for factor in design.terms}
     for name in form.factors:
         mean, indices = _terms(design, form, factors[name], intercept)
         own, count = _suffixes(design)[name], len(factors[name].levels)

@@ -1,4 +1,4 @@
-"""A design and its laws as a Model, with the cheapest likelihood that is accurate enough."""
+"""A design and its laws as a Target, with the cheapest likelihood that is accurate enough."""
 
 import math
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Design, Laws
 from vcgibbs.model.mixed import elimination
 from vcgibbs.model.mixed.balanced import Balanced, balanced_of
-from vcgibbs.model.mixed.box import Box
-from vcgibbs.model.mixed.density import Model
+from vcgibbs.model.mixed.box import RatioBox
+from vcgibbs.model.mixed.density import Target
 from vcgibbs.model.mixed.likelihood import Likelihood, by_strata, triangle_of
 from vcgibbs.model.mixed.tails import tail_orders
 from vcgibbs.model.parameters import INTERCEPT
@@ -27,14 +27,14 @@ SLOW = (2e3, 5e3, 10e3, 20e3)
 FEW_SPARE_ROWS = 100  # with fewer, and 3 factors, the posterior is too wide to interpolate well
 
 
-class Problem(NamedTuple):
+class Reduced(NamedTuple):
     """All that is fixed before any search.
 
     Attributes:
         design: With X made orthonormal, and y its residual.
         fitted: The user's coefficients are origin + fitted + to_coefficients · this design's.
         to_coefficients: See `fitted`.
-        model: The likelihood and the prior.
+        target: The likelihood and the prior.
         many_levels: Must log det V and the cross-products be interpolated?
         many_coefficients: Must the likelihood of the variances alone be?
         layout: The design's rows, if they have been reduced for the likelihood.
@@ -44,7 +44,7 @@ class Problem(NamedTuple):
     design: Design | Balanced
     fitted: Array
     to_coefficients: Array
-    model: Model
+    target: Target
     many_levels: bool
     many_coefficients: bool
     layout: elimination.Layout | None
@@ -68,7 +68,7 @@ class Problem(NamedTuple):
         """For each coordinate, the highest power of its variance whose mean is in a summary."""
         orders = self.orders[: self.variances]
         powers = np.select([orders > 2, orders > 1, orders > 0.5], [2, 1, 0.5], 0)
-        return np.pad(powers, (0, len(self.model.laws) - self.variances))
+        return np.pad(powers, (0, len(self.target.laws) - self.variances))
 
     def as_given(self, coefficients: Array) -> Array:
         """The user's coefficients, from this design's."""
@@ -98,26 +98,26 @@ def _whitened(design: Design | Balanced) -> tuple[Design | Balanced, Array, Arra
 
 def _likelihood(
     design: Design | Balanced,
-) -> tuple[Likelihood, Box, bool, elimination.Layout | None]:
+) -> tuple[Likelihood, RatioBox, bool, elimination.Layout | None]:
     """The likelihood, where it holds, whether it is slow, and any layout made for it."""
     balanced = design if isinstance(design, Balanced) else balanced_of(design)
     if balanced:
         dimensions, _, rows = zip(*balanced.strata, strict=True)
         sizes = np.array(balanced.sizes)
-        box = Box(sizes, 0 * sizes, np.log(sizes * MAX_RATIO))
+        box = RatioBox(sizes, 0 * sizes, np.log(sizes * MAX_RATIO))
         return by_strata(np.array(dimensions), balanced.loadings, rows), box, False, None
     assert isinstance(design, Design)
     chain = elimination.longest_chain(design)
-    rest = [factor for f, factor in enumerate(design.factors) if f not in chain]
+    rest = [factor for f, factor in enumerate(design.terms) if f not in chain]
     if (crossed := sum(len(factor.levels) for factor in rest)) > MAX_CROSSED_LEVELS:
         raise InputError(
             f"the {crossed:,} levels of {' and '.join(factor.name for factor in rest)} are crossed "
             f"with a larger factor; the limit for an unbalanced design is {MAX_CROSSED_LEVELS:,}"
         )
     weights, layout = elimination.row_weights(design)[0], elimination.layout_of(design, chain)
-    sizes = np.array([np.bincount(factor.codes, weights).max() for factor in design.factors])
-    box = Box(sizes, 0 * sizes, np.log(sizes * MAX_RATIO / weights.sum()))
-    spare = len(design.y) - sum(len(factor.levels) for factor in design.factors)
+    sizes = np.array([np.bincount(factor.codes, weights).max() for factor in design.terms])
+    box = RatioBox(sizes, 0 * sizes, np.log(sizes * MAX_RATIO / weights.sum()))
+    spare = len(design.y) - sum(len(factor.levels) for factor in design.terms)
     limit = SLOW[len(sizes) - 1] * (10 if spare < FEW_SPARE_ROWS and len(sizes) > 2 else 1)
     # A polynomial too must multiply out the coefficients' cross-products.
     slow = elimination.cost_in_bulk(layout) > limit + design.x.shape[1] ** 3 / 2
@@ -125,7 +125,7 @@ def _likelihood(
     return likelihood, box, slow, layout
 
 
-def pose(design: Design | Balanced, laws: Laws) -> Problem:
+def reduced_from(design: Design | Balanced, laws: Laws) -> Reduced:
     """Check the limits and that the posterior exists, and reduce the data."""
     factors, size = len(design.factors), len(design.coefficients)
     if not 1 <= factors <= MAX_FACTORS:
@@ -165,7 +165,7 @@ def pose(design: Design | Balanced, laws: Laws) -> Problem:
     start = np.full(len(of_variances), usual / (factors + 1))
     start[len(of_spreads) :] = 1
     likelihood, box, slow, layout = _likelihood(white)
-    model = Model(
+    target = Target(
         likelihood,
         box,
         design.observations if isinstance(design, Balanced) else float(len(design.y)),
@@ -177,4 +177,4 @@ def pose(design: Design | Balanced, laws: Laws) -> Problem:
         len(layout.within) if layout and not slow else size,
     )
     orders = np.append(of_spreads, orders)
-    return Problem(white, fitted, inverse, model, slow, size > MANY_COEFFICIENTS, layout, orders)
+    return Reduced(white, fitted, inverse, target, slow, size > MANY_COEFFICIENTS, layout, orders)

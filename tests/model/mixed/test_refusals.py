@@ -6,12 +6,12 @@ from model.mixed.cases import VAGUE, factor, random_design, same_laws
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import CoefficientLaw
-from vcgibbs.model.mixed import problem
+from vcgibbs.model.mixed import reduced
 from vcgibbs.model.prior import VarianceLaw, half_t
 
 
 def pose(design, law=VAGUE, **others):
-    return problem.pose(design, same_laws(design, law) | others)
+    return reduced.reduced_from(design, same_laws(design, law) | others)
 
 
 def refusal(*arguments, **others):
@@ -23,8 +23,8 @@ def refusal(*arguments, **others):
 def test_a_model_has_one_to_four_factors_and_up_to_100_coefficients(rng):
     design = random_design(rng, "cccc")
     pose(design)
-    for factors in (), (*design.factors, factor("e", np.arange(40) % 2)):
-        assert "1 to 4 random factors" in refusal(design._replace(factors=factors))
+    for factors in (), (*design.terms, factor("e", np.arange(40) % 2)):
+        assert "1 to 4 random factors" in refusal(design._replace(terms=factors))
     pose(random_design(rng, "c", 120, (9,), covariates=99))
     assert "limit of 100" in refusal(random_design(rng, "c", 120, covariates=100))
 
