@@ -37,7 +37,7 @@ def spread_start(design: Design, chains: int, spread: float, shift: float) -> Po
     roots, y = np.sqrt(weights), design.y + design.origin
     beta, effects = np.linalg.lstsq(roots[:, None] * design.x, roots * y)[0], []
     left = y - design.x @ beta
-    for _, _, codes in design.terms:
+    for codes in (term.codes for term in design.terms):
         means = np.bincount(codes, weights * left) / np.bincount(codes, weights)
         left, beta[0] = left - means[codes], beta[0] + means.mean()
         effects.append(means - means.mean())

@@ -58,7 +58,7 @@ def test_the_reference_level_follows_the_tables_own_order():
 
 def test_in_shuffled_rows_each_combination_keeps_its_own_label():
     table = TABLE.sample(frac=1, random_state=1)
-    (factor,) = design_of("y ~ (1|g:a)", table).factors
+    (factor,) = design_of("y ~ (1|g:a)", table).terms
     joined = table.g + ":" + table.a
     assert factor.levels == joined.unique().tolist()
     assert [factor.levels[code] for code in factor.codes] == joined.tolist()
@@ -70,7 +70,7 @@ def test_labels_that_look_like_numbers_or_hold_colons_stay_apart(tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(["y,g,p,q", *lines, "NA,1,x,z"]))
     table = read_table(parse("y ~ (1|g) + (1|p:q)"), tmp_path / "a.csv")
     assert (table.dropped, list(table.labels["g"].levels)) == (2, ["1", "01", "1.0"])
-    (factor,) = make_design(parse("y ~ (1|p:q)"), table)[0].factors
+    (factor,) = make_design(parse("y ~ (1|p:q)"), table)[0].terms
     assert factor.levels == ['"x:y":z', 'x:"y:z"', "x:z"]
     assert factor.codes.tolist() == [0, 1, 2, 0, 1, 2, 0]
 
@@ -103,7 +103,7 @@ def test_a_column_may_be_both_a_slope_and_a_factor():
 
 def test_a_lone_factor_keeps_its_padding_and_three_columns_are_joined():
     table = TABLE[::-1].assign(g=lambda t: t.g + " ", q=lambda t: np.where(t.row < 3, 'i"', "j"))
-    one, three = design_of("y ~ (1|g) + (1|n:q:a)", table).factors
+    one, three = design_of("y ~ (1|g) + (1|n:q:a)", table).terms
     assert (one.name, one.levels, three.name) == ("g", [f"{x} " for x in "zyxwvu"], "n:q:a")
     joined = table.n.astype(str) + ":" + table.q.replace('i"', '"i"""') + ":" + table.a
     assert three.levels == joined.unique().tolist()

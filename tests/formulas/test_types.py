@@ -76,7 +76,7 @@ def test_dates_are_the_same_days_and_labels_from_every_source(how, as_date, tmp_
     source, as_in_r = stored(frame, how, tmp_path), design_of("y ~ day + (1|day)", COLUMNS)
     design = design_of("y ~ day + (1|day)", source)
     assert design.x == pytest.approx(as_in_r.x[:47], abs=1e-9)
-    assert design.terms[0].levels == as_in_r.factors[0].levels
+    assert design.terms[0].levels == as_in_r.terms[0].levels
     assert design.terms[0].levels[:2] == ["2023-03-01", "2023-03-12"]
     days = ["2023-03-01", pd.Timestamp("2023-03-12")]
     assert len(design_of("y ~ (1|day)", source, where={"day": days}).y) == 4

@@ -11,7 +11,7 @@ from support import BUGS, DYESTUFF
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced
-from vcgibbs.model.laws import coefficient_law, law_text, resolve, variance_law
+from vcgibbs.model.laws import as_one_way, coefficient_law, law_text, resolve, variance_law
 from vcgibbs.model.one_way.marginals import log_marginals, probability_below
 from vcgibbs.model.one_way.summaries import summarise
 from vcgibbs.model.prior import as_priors, prior_centre
@@ -148,10 +148,13 @@ def test_the_centre_is_the_median_or_where_jags_starts():
 
 
 def test_words_come_before_numbers_and_numbers_before_the_default():
-    default, bugs, law = pose(DYESTUFF).prior, as_priors(BUGS), variance_law("half-cauchy(25)")
-    assert pose(DYESTUFF, BUGS, between="half-cauchy(25)").prior == bugs._replace(between=law)
+    def prior_of(problem):
+        return as_one_way(*problem.laws.values())
+
+    default, bugs, law = prior_of(pose(DYESTUFF)), as_priors(BUGS), variance_law("half-cauchy(25)")
+    assert prior_of(pose(DYESTUFF, BUGS, between="half-cauchy(25)")) == bugs._replace(between=law)
     partly = pose(DYESTUFF, {"a2": 0.001, "b2": 0.001})
-    assert partly.prior == default._replace(within=bugs.within)
+    assert prior_of(partly) == default._replace(within=bugs.within)
     assert partly.default_parts == ("between", "mu")
     for keys, cause in ({"a1": 1}, "a1 and b1"), ({"sigma": 1}, "unknown key 'sigma'"):
         with pytest.raises(InputError, match=cause):

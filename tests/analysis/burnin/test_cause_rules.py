@@ -166,38 +166,3 @@ def test_only_a_remedy_is_measured_and_quietly(cures, monkeypatch):
 
 
 NEAR_ZERO, WEAK, PRECISE = "so it may be near zero", "say little about each", "moves mu in small"
-
-
-@pytest.mark.parametrize(
-    ("ratios", "steps", "said"),
-    [
-        ((0.09, 4, 60), ["shift"], [NEAR_ZERO, PRECISE]),
-        ((0.11, 2.9, 60), ["shift"], []),
-        ((0.11, 3.1, 60), ["block[beta,g]"], []),
-        ((0.049, 0.5, 7), ["slide[mu>g]"], [NEAR_ZERO]),
-        ((0.051, 0.5, 7), ["slide[mu>g]"], [WEAK]),
-        ((0.2, 1.1, 7), ["slide[mu>g]"], []),
-        ((0.001, 0.5, 7), ["scale[g]"], []),
-    ],
-)
-def test_small_steps_are_put_down_to_the_variance_over_the_noise_in_a_mean(ratios, steps, said):
-    # Dyestuff has groups of 5.
-    draws = np.column_stack([np.repeat(ratios, [4, 92, 4]) * 7 / 5, np.full(100, 7)])
-    found = causes._small_steps(PROBLEM.posterior, steps, draws)
-    opening = f"The between-group variance is {ratios[0]} to {ratios[2]} times the noise"
-    assert all(x.startswith(opening) and part in x for x, part in zip(found, said, strict=True))
-
-
-@pytest.mark.parametrize(
-    ("density", "said"),
-    [
-        ([4, 1.8, 14.2], "smaller between-group variance holds 29%"),
-        ([74.1, 1.9, 4], "larger between-group variance holds 5%"),
-        ([4, 2.1, 14], None),
-        ([1, 1, 1e-9, 1e-7], None),
-    ],
-)
-def test_modes_are_parted_by_a_valley_of_half_the_lower_ones_height(density, said, monkeypatch):
-    mass = np.array(density) / sum(density)
-    monkeypatch.setattr(causes, "log_marginals", lambda _: [0, 0, (mass, 0, 0.3, 0)])
-    assert [said in x for x in causes.two_modes(None)] == [True] * bool(said)

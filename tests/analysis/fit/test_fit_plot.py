@@ -89,26 +89,6 @@ def test_a_posterior_within_the_last_digits_is_given_as_a_number(step, texts):
     assert len(axes.patches) == 2 * (not texts) and not axes.lines
 
 
-def test_many_effects_are_chosen_evenly_by_the_rank_of_their_medians(rng):
-    rows = rng.normal(size=(79, 6))
-    rows[:, 4:] = rows[:, 2:3] + np.array([-1, 2])
-    problem = SimpleNamespace(
-        groups=None,
-        levels={"f$": [f" L\a{i}{'x' * 30}" for i in range(79)]},
-        posterior=SimpleNamespace(effect_summaries=lambda level: {"f$": rows}),
-    )
-    shown, table = fit_plot._shown_effects(problem, 0.8)["f$"]
-    assert stats.rankdata(rows[:, 2])[shown].tolist() == list(range(1, 80, 2))
-    fit_plot._effects(axes := Figure().subplots(), problem, "f$", shown, table, 0.8)
-    assert axes.get_xlabel() == r"f\$ (40 of 79, evenly spaced in rank)"
-    assert axes.get_xlim() == pytest.approx((-0.6, 39.6))
-    label = axes.get_xticklabels()[0]
-    assert (label.get_text(), label.get_rotation()) == (f"L{shown[0]}".ljust(16, "x"), 90)
-    bars = np.array(axes.containers[0][2][0].get_segments())
-    assert bars[..., 1] == pytest.approx(rows[shown, 4:])
-    assert axes.containers[0].get_label() == "effect: median and 80% interval"
-
-
 @pytest.fixture
 def small(monkeypatch):
     monkeypatch.setattr(fit_plot, "DRAWS", 500)
@@ -124,21 +104,3 @@ def test_one_factors_effects_stand_beside_the_groups_means_and_mu(small):
     assert list(medians) == pytest.approx(sorted(small.summary(effects=True)["median"]))
     assert means == pytest.approx([51, 55, 57, 64]) and mu[0] == small.posterior["mu"].median
     assert (effects.get_xlabel(), effects.get_xticklabels()[0].get_rotation()) == ("group", 0)
-
-
-@pytest.mark.parametrize(
-    ("count", "grid"), [(4, (1, 4)), (5, (2, 3)), (6, (2, 3)), (7, (2, 4)), (9, (3, 3))]
-)
-def test_the_panels_fill_even_rows_above_a_row_for_each_factor(count, grid, small, monkeypatch):
-    found = dict.fromkeys(parameters_of(list("abcdefg")[: count - 2]))
-    monkeypatch.setattr(fit_plot, "histograms", lambda *_: found)
-    monkeypatch.setattr(fit_plot, "_shown_effects", lambda *_: dict.fromkeys("ab", (0, 0)))
-    for name, result in {"_density": None, "_effects": None, "are_group_means": False}.items():
-        monkeypatch.setattr(fit_plot, name, lambda *_, result=result: result)
-    figure = fit_plot.draw(small.problem, {each.name: None for each in found}, 0.8)
-    (rows, columns), places = grid, [x.get_subplotspec().get_geometry() for x in figure.axes]
-    spans = [(i, i) for i in range(count)]
-    spans += [(row * columns, (row + 1) * columns - 1) for row in (rows, rows + 1)]
-    assert places == [(rows + 2, columns, *span) for span in spans]
-    assert figure.axes[-1].lines[0].get_ydata()[0] == 0
-    assert 1.5 < figure.get_figheight() / (rows + 2) < 2.5

@@ -73,7 +73,7 @@ def test_a_crossing_with_equal_margins_but_unequal_cells_is_not_balanced():
 
 def test_the_names_and_lines_of_a_crossing_with_an_interaction():
     design = crossed([3, 5], 4, [1, 2, 3, 4], interaction=True)
-    assert (design.terms, design.sizes) == (("a", "b", "a:b"), (20, 12, 4))
+    assert (design.factors, design.sizes) == (("a", "b", "a:b"), (20, 12, 4))
     assert [each.dimensions for each in design.strata] == [1, 2, 4, 8, 45]
     assert nested([3, 5, 2], 4, [1, 2, 3, 4]).factors == ("a", "a:b", "a:b:c")
 

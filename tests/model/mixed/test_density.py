@@ -25,7 +25,7 @@ def posed(known=False, **changes):
 @pytest.mark.parametrize("known", [False, True])
 def test_the_density_and_the_coefficients_law_are_the_same_from_any_anchor(known, rng):
     design, laws, problem = posed(known)
-    first = first_density(problem.model._replace(start=START[: 3 - known]))
+    first = first_density(problem.target._replace(start=START[: 3 - known]))
     variances = rng.uniform(0.2, 4, (6, 3 - known))
     moved = first.moved_to(np.log(variances[0] / first.anchor))
     values, means, covariances = cases.given_variances(design, laws, variances)
@@ -53,7 +53,7 @@ def test_the_density_and_the_coefficients_law_are_the_same_from_any_anchor(known
 
 def test_a_student_t_intercept_is_a_normal_one_with_an_inverse_gamma_multiplier(rng):
     design, laws, problem = posed(mu=CoefficientLaw(-2.0, 9.0, 5.0))
-    density = first_density(problem.model).moved_to(np.array([0.3, -0.2, 0.1, 0.7]))
+    density = first_density(problem.target).moved_to(np.array([0.3, -0.2, 0.1, 0.7]))
     points, expected = rng.normal(size=(5, 4)), []
     y = design.y + design.origin - design.x @ [-2, 0.5]
     for *variances, times in density.anchor * np.exp(points):

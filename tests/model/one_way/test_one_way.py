@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 from scipy import optimize, stats
-from support import BUGS, DYESTUFF, PRIOR, UNEQUAL, groups_of, has_mean, observations
+from support import (
+    BUGS,
+    DYESTUFF,
+    PRIOR,
+    UNEQUAL,
+    dyestuff_groups,
+    groups_of,
+    has_mean,
+    observations,
+)
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import pool
@@ -152,3 +161,14 @@ def test_the_density_ends_just_past_each_limit(column):
         1,
         0,
     ]
+
+
+def test_weighted_draws_have_the_posteriors_moments(rng):
+    posterior = OneWay(
+        exact_posterior(make_model(pool(dyestuff_groups()), Prior(4, 5e3, 2, 1e3, 1400, 900)))
+    )
+    points, mass = posterior.weighted_draws(20_000, rng)
+    exact = np.array([posterior.summaries()[each.name][:2] for each in posterior.parameters])
+    mean = mass @ points
+    assert (np.abs(mean - exact[:, 0]) < 0.05 * exact[:, 1]).all()
+    assert np.sqrt(mass @ (points - mean) ** 2) == pytest.approx(exact[:, 1], rel=0.05)

@@ -57,7 +57,7 @@ def test_with_no_intercept_a_dispersed_slope_moves_the_fit_by_twice_the_effects_
     x, effects, count = design.x[:, 0], [], len(design.parameters) - 1
     slope = np.average(design.y / x, weights=weights * x**2)
     left = design.y - slope * x
-    for _, _, codes in design.terms:
+    for codes in (term.codes for term in design.terms):
         effects.append(np.bincount(codes, weights * left) / np.bincount(codes, weights))
         left = left - effects[-1][codes]
     slope += 2 * np.sqrt(sum(np.mean(b**2) for b in effects) / np.average(x**2, weights=weights))

@@ -85,5 +85,5 @@ def refusal(parts: dict[str, float]) -> InputError:
     }
     return InputError(
         f"the posterior cannot be computed to within {MAX_ERROR}, because "
-        + causes[max(causes, key=parts.__getitem__)]
+        + causes[max(causes, key=lambda cause: parts.get(cause, 0))]
     )

@@ -9,12 +9,21 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.density import Density
 from vcgibbs.model.mixed.likelihood import triangle_of
 
-AXIS_STEPS = np.outer([-1, 1], 2.0 ** np.arange(-6, 7)).ravel()  # in the peak's widths
-NEWTON_STEPS = 2.0 ** np.arange(-9, 1)  # fractions of a full step
 LONG_STEP = 16.0  # in a log variance, as are the next two
 SHORT_STEP = 2.0  # so that a search stays with the nearest mode
 WIDEST = 3.0  # the greatest standard deviation that a peak is given, however flat it is
 HOPELESS = 40.0  # a fall in log density, past which a slow search is given up
+
+
+class Trials(NamedTuple):
+    """The steps that are tried: along each axis in the peak's widths, and as parts of Newton's."""
+
+    axis: Array
+    newton: Array
+
+
+THOROUGH = Trials(np.outer([-1, 1], 2.0 ** np.arange(-6, 7)).ravel(), 2.0 ** np.arange(-9, 1))
+FRUGAL = Trials(np.array([-2, -0.125, 0.125, 2]), np.array([0.02, 0.15, 0.5, 1]))  # for slow ones
 
 
 class Surface(Protocol):
@@ -53,15 +62,15 @@ def distinct(peaks: Peaks) -> Peaks:
 
 
 def _along_axes(
-    surface: Surface, x: Array, value: Array, widths: Array, longest: float
+    surface: Surface, x: Array, value: Array, widths: Array, multiples: Array, longest: float
 ) -> tuple[Array, Array, Array]:
     """Trials along each axis, their log densities, and how far it is to a fall of 1."""
-    steps = np.clip(widths[..., None] * AXIS_STEPS, -longest, longest)
+    steps = np.clip(widths[..., None] * multiples, -longest, longest)
     steps = np.clip(steps, (surface.low - x)[..., None], (surface.high - x)[..., None])
     trials = x[:, None, None] + steps[..., None] * np.eye(x.shape[1])[:, None]
     values = surface(trials)
     reach = np.where(values > value[:, None, None] - 1, np.abs(steps), 0).max(-1)
-    return trials, values, np.clip(reach, widths * np.abs(AXIS_STEPS).min(), 2 * WIDEST)
+    return trials, values, np.clip(reach, widths * np.abs(multiples).min(), 2 * WIDEST)
 
 
 def _derivatives(
@@ -104,6 +113,7 @@ def climb(
     top: float | None = None,
     tolerance: float = 0.01,
     longest: float = LONG_STEP,
+    tried: Trials = THOROUGH,
 ) -> Peaks:
     """Maximise from each start, by Newton steps and steps along the axes.
 
@@ -118,12 +128,12 @@ def climb(
         if not len(active):
             break
         x, value, old_width = points[active], values[active], widths[active]
-        trials, heights, width = _along_axes(surface, x, value, old_width, longest)
+        trials, heights, width = _along_axes(surface, x, value, old_width, tried.axis, longest)
         heights = np.where(free[active, :, None], heights, -np.inf)
         fraction = tolerance ** (1 / 3) / 2
         step, roots[active] = _newton(surface, x, value, width, free[active], fraction)
         step /= np.maximum(1, np.abs(step).max(1, keepdims=True) / longest)
-        line = x[:, None] + NEWTON_STEPS[:, None] * step[:, None]
+        line = x[:, None] + tried.newton[:, None] * step[:, None]
         line = np.clip(line, surface.low, surface.high)
 
         heights = np.hstack([value[:, None], surface(line), heights.reshape(len(x), -1)])
@@ -132,7 +142,9 @@ def climb(
         points[active], values[active], widths[active] = trials[best], heights[best], width
 
         gain = heights[best] - value
-        goes_on = (gain > tolerance) | (np.abs(np.log2(width / old_width)) > 4).any(1)
+        # A peak that is narrower than the shortest step has not yet been seen properly.
+        resized = np.abs(np.log(width / old_width)) > -0.7 * np.log(np.abs(tried.axis).min())
+        goes_on = (gain > tolerance) | resized.any(1)
         if top is not None:
             goes_on &= max(top, values.max()) - heights[best] < HOPELESS + 20 * gain
         active = active[goes_on]

@@ -18,12 +18,20 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.climbing import SHORT_STEP, Peaks, climb, distinct, joined
+from vcgibbs.model.mixed.climbing import (
+    FRUGAL,
+    SHORT_STEP,
+    THOROUGH,
+    Peaks,
+    climb,
+    distinct,
+    joined,
+)
 from vcgibbs.model.mixed.density import Density
 
 # The log density is a sum of terms that each bend over about 1 in a log variance, however many
 # observations there are. So its modes are about that far apart, even when they are very narrow.
-SPACING = 0.5
+SPACING, FRUGAL_SPACING = 0.5, 1.5
 MARGIN = 3.0  # in a log variance, above the misfit
 SLIGHT = 1.0  # a χ² below this can change the envelope too little to hide anything
 
@@ -51,7 +59,7 @@ class FarModes(NamedTuple):
     beyond: Array
 
 
-def highest_variance(density: Density) -> float:
+def _highest_variance(density: Density) -> float:
     """No mode has a variance much above this."""
     target = density.target
     # X is orthonormal and y orthogonal to it, so these coefficients' squares are their misfit's.
@@ -61,7 +69,7 @@ def highest_variance(density: Density) -> float:
     return float(max(nearest @ nearest / target.observations, seen)) * math.exp(MARGIN)
 
 
-def _lines(density: Density, origins: Array) -> tuple[Array, Array]:
+def _lines(density: Density, origins: Array, spacing: float) -> tuple[Array, Array]:
     """Points indexed (origin, set, step), at which each set of variances is raised in turn.
 
     Those in the set are raised to a common level, up to the highest. The sets are returned too.
@@ -71,9 +79,9 @@ def _lines(density: Density, origins: Array) -> tuple[Array, Array]:
     if density.student:  # the multiplier times the prior's own variance
         row = density.target.rows[0, :-1]
         variances[-1] /= row @ row * density.target.observations
-    highest = np.log(highest_variance(density) / variances)
+    highest = np.log(_highest_variance(density) / variances)
     depths = np.where(sets, highest - origins[:, None], 0).max(-1).clip(0)
-    drops = np.maximum(depths[..., None] - np.arange(0, depths.max() + SPACING, SPACING), 0)
+    drops = np.maximum(depths[..., None] - np.arange(0, depths.max() + spacing, spacing), 0)
     levels = np.where(sets[:, None], highest - drops[..., None], -np.inf)
     return np.minimum(np.maximum(origins[:, None, None], levels), density.high), sets
 
@@ -95,18 +103,20 @@ def _beyond(density: Density, lines: Array, sets: Array, values: Array) -> Array
     return np.where(raised, bounds[:, None], -np.inf).max(0, initial=-np.inf)
 
 
-def far_modes(density: Density, modes: Peaks) -> FarModes:
+def far_modes(density: Density, modes: Peaks, frugal: bool = False) -> FarModes:
     """Look upwards from these modes and the envelope's, and then from each new one."""
+    tried, spacing = (FRUGAL, FRUGAL_SPACING) if frugal else (THOROUGH, SPACING)
     origins, beyond = modes.points, np.full(density.factors, -np.inf)
     usual = density.into_box(np.log(density.target.start / density.anchor)[None])
     if density.conflict(np.vstack([usual, origins])).max() > SLIGHT:
-        origins = np.vstack([origins, climb(Envelope(density), usual, tolerance=0.1).points])
+        base = climb(Envelope(density), usual, tolerance=0.1, tried=tried)
+        origins = np.vstack([origins, base.points])
     for _ in range(len(density.anchor)):  # each round can relieve one more conflict
-        lines, sets = _lines(density, origins)
+        lines, sets = _lines(density, origins, spacing)
         values, known = density(lines), len(modes.points)
         beyond = np.maximum(beyond, _beyond(density, lines, sets, values))
         starts = np.unique(_local_maxima(lines, values), axis=0)
-        modes = distinct(joined(modes, climb(density, starts, longest=SHORT_STEP)))
+        modes = distinct(joined(modes, climb(density, starts, longest=SHORT_STEP, tried=tried)))
         origins = modes.points[known:]
         if not len(origins):
             break

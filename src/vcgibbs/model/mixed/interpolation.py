@@ -37,7 +37,7 @@ def _products_at(target: Target, expansion: Expansion, shifts: Array) -> tuple[f
     return log_det[0], cross[..., 0]
 
 
-def with_products_interpolated(target: Target, aim: Goal) -> tuple[Target, float]:
+def with_products_interpolated(target: Target, goal: Goal) -> tuple[Target, float]:
     """With a likelihood that is a polynomial on the model's box, and about its largest error."""
     box, columns = target.box, target.rows.shape[1]
 
@@ -45,7 +45,7 @@ def with_products_interpolated(target: Target, aim: Goal) -> tuple[Target, float
         expansion = target.likelihood(box.ratios(place), np.eye(columns))
         return _packed(*_products_at(target, expansion, 0 * place), target.observations)
 
-    polynomial = polynomial_through(exact, len(box.sizes), aim)
+    polynomial = polynomial_through(exact, len(box.sizes), goal)
 
     def about(ratios: Array, basis: Array) -> Expansion:
         def at(shifts: Array) -> Products:
@@ -68,7 +68,7 @@ def _times_transpose(roots: Array) -> Array:
     return np.ascontiguousarray((stack @ stack.mT).transpose(1, 2, 0))
 
 
-def with_marginal_interpolated(target: Target, withins: Array, aim: Goal) -> tuple[Target, float]:
+def with_marginal_interpolated(target: Target, withins: Array, goal: Goal) -> tuple[Target, float]:
     """With a polynomial for the likelihood of the variances alone, and about its largest error.
 
     The coefficients' prior makes that depend on σe² as well as on the ratios. It does so gently,
@@ -91,7 +91,7 @@ def with_marginal_interpolated(target: Target, withins: Array, aim: Goal) -> tup
         log_det += 2 * np.log(np.diag(lower)[:gone]).sum()
         return _packed(log_det, lower[gone:, gone:] @ lower[gone:, gone:].T, target.observations)
 
-    polynomial = polynomial_through(exact, len(box.sizes) + 1, aim)
+    polynomial = polynomial_through(exact, len(box.sizes) + 1, goal)
     marginal = _marginal(target, polynomial, (low, high), (kept @ basis)[:, -2:])
     return target._replace(marginal=marginal), polynomial.error
 

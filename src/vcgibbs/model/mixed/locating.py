@@ -8,8 +8,7 @@ from numpy.random import Generator
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.box import EDGE, RatioBox
-from vcgibbs.model.mixed.conflict import highest_variance
-from vcgibbs.model.mixed.density import Target, first_density
+from vcgibbs.model.mixed.density import Density, Target, first_density
 from vcgibbs.model.mixed.interpolation import with_marginal_interpolated, with_products_interpolated
 from vcgibbs.model.mixed.mixture import Mixture
 from vcgibbs.model.mixed.polynomial import Goal
@@ -54,72 +53,90 @@ def _extents(survey: Survey, error: float, powers: Array, rng: Generator) -> tup
     return extent(points[excess < 0]), extent(points[excess < slack])
 
 
-def _started_inside(target: Target, variances: Array) -> Target:
-    """With these variances as its start, moved so that their ratios are inside the box."""
+def started_inside(target: Target, variances: Array) -> Density:
+    """Anchored at these variances, moved so that their ratios are inside the box."""
     factors, start, within = len(target.box.sizes), variances.copy(), target.within_of(variances)
     place = target.box.coordinates(start[:factors] / within)
     start[:factors] = within * target.box.ratios(np.clip(place, 1e-9, 1 - 1e-9))
-    return target._replace(start=np.clip(start, *target.limits))
+    return first_density(target._replace(start=np.clip(start, *target.limits)))
 
 
 def _interpolated(
-    reduced: Reduced, box: RatioBox, withins: Array, aim: Goal
+    reduced: Reduced, box: RatioBox, withins: Array, goal: Goal
 ) -> tuple[Target, float]:
     """The model with its polynomials on this box, and about their largest error."""
     target, error = reduced.target._replace(box=box), 0.0
     if reduced.many_levels:
-        target, error = with_products_interpolated(target, aim)
+        target, error = with_products_interpolated(target, goal)
     if reduced.many_coefficients:
         # With more terms than this, the polynomial would be as slow as what it stands for.
         terms = min(len(reduced.fitted) ** 3 // 50, MAX_TERMS)
-        finer = Goal(aim.tolerance / 4, terms)
+        finer = Goal(goal.tolerance / 4, terms)
         quicker, more = with_marginal_interpolated(target, withins * [0.99, 1.01], finer)
-        if more <= aim.tolerance:
+        if more <= goal.tolerance:
             return quicker, error + more
     return target, error
 
 
-def locate(
-    reduced: Reduced, rng: Generator, tolerance: float = TOLERANCE, keep_wide: bool = False
-) -> Survey:
-    """The survey of the posterior.
+def _log_ratios(target: Target, variances: Array) -> Array:
+    """log(1 + size · λ), for each row of variances."""
+    sizes, withins = target.box.sizes, np.array([[target.within_of(row)] for row in variances])
+    return np.minimum(np.log1p(sizes * variances[:, : len(sizes)] / withins), target.box.high)
 
-    A slow likelihood is first interpolated coarsely, on a box that grows until no mode can lie
-    above it. The box then shrinks to the posterior, where the last polynomial is good to
-    `tolerance`. With `keep_wide` it never shrinks, which is safer for a thin curved ridge.
+
+def _first_box(target: Target, modes: Array | None) -> tuple[RatioBox, Array]:
+    """And the range of σe². They hold the modes if those are known, and else all that is usual."""
+    variances = target.start[None] if modes is None else modes
+    logs, withins = _log_ratios(target, variances), [target.within_of(row) for row in variances]
+    low = 0 * logs[0] if modes is None else np.maximum(logs.min(0) - 3, 0)
+    box = RatioBox(target.box.sizes, low, np.minimum(logs.max(0) + 3, target.box.high), logs[0])
+    return box, np.array([min(withins) / 10, max(withins) * 10])
+
+
+def _coarse(stage: int, box: RatioBox) -> Goal:
+    return Goal(COARSE, stage * (4 + 7 * len(box.sizes)))
+
+
+def first_look(reduced: Reduced) -> tuple[Survey, float]:
+    """A coarse survey of the usual variances, and about its error in the log density."""
+    box, withins = _first_box(reduced.target, None)
+    target, error = _interpolated(reduced, box, withins, _coarse(1, box))
+    return survey_of(started_inside(target, target.start)), error
+
+
+def locate(
+    reduced: Reduced,
+    rng: Generator,
+    tolerance: float = TOLERANCE,
+    keep_wide: bool = False,
+    modes: Array | None = None,
+) -> Survey:
+    """The survey of the posterior. `modes` are any that are known, as variances, the best first.
+
+    A slow likelihood is first interpolated coarsely, on a box that grows where it cuts the
+    posterior off and shrinks elsewhere. The last polynomial is good to `tolerance`. With
+    `keep_wide` the box never shrinks, which is safer for a thin curved ridge.
     """
     exact = reduced.target
     if not reduced.interpolated:
-        return survey_of(first_density(_started_inside(exact, exact.start)))
+        return survey_of(started_inside(exact, exact.start))
 
     if reduced.layout and len(reduced.layout.owners) < FEW_LEVELS:
         tolerance /= 4
-    sizes, ceiling, start = exact.box.sizes, exact.box.high, exact.start
-    logs = np.minimum(np.log1p(sizes * start[: len(sizes)] / exact.within_of(start)), ceiling)
-    box = RatioBox(sizes, 0 * sizes, np.minimum(logs + 3, ceiling), logs)
-    withins = exact.within_of(start) * np.array([0.1, 10])
-    beyond, fine = None, False  # the first is known once the box has grown far enough
-    for stage in range(1, 25):
-        aim = Goal(tolerance, MAX_TERMS) if fine else Goal(COARSE, stage * (4 + 7 * len(sizes)))
+    sizes, ceiling, fine = exact.box.sizes, exact.box.high, False
+    (box, withins), start = _first_box(exact, modes), exact.start if modes is None else modes[0]
+    for stage in range(1, 21):
+        goal = Goal(tolerance, MAX_TERMS) if fine else _coarse(stage, box)
         try:
-            target, error = _interpolated(reduced, box, withins, aim)
+            target, error = _interpolated(reduced, box, withins, goal)
         except np.linalg.LinAlgError:  # the box has grown until rounding swallows a pivot
             ceiling = np.minimum(ceiling, np.log(sizes) + (box.high - np.log(sizes)).max() - 1)
             box = box._replace(high=np.minimum(box.high, ceiling))
             continue
         if fine and error > STALLED:
             break
-        survey = survey_of(first_density(_started_inside(target, start)))
-        density, top = survey.density, survey.modes.values[0]
+        survey = survey_of(started_inside(target, start))
         sure, possible = _extents(survey, error, reduced.powers, rng)
-        if beyond is None:
-            may_hide = (survey.beyond > top - 2 * DROP - 2 * error) & (box.high < ceiling)
-            if may_hide.any():
-                reach = np.log1p(sizes * highest_variance(density) / possible.withins[0])
-                reach = np.clip(reach, box.high + 3, box.high + 12)
-                box = box._replace(high=np.where(may_hide, np.minimum(reach, ceiling), box.high))
-                continue
-            beyond = survey.beyond - top
         near = EDGE * (1 if fine else sure.most - sure.least)
         below = (sure.least < near) & (box.low > 0)
         above = (sure.most > 1 - near) & (box.high < ceiling)
@@ -127,7 +144,7 @@ def locate(
         if target.marginal:
             cut |= sure.withins[0] < withins[0] or sure.withins[1] > withins[1]
         if fine and not cut:
-            return survey._replace(beyond=beyond + top)
+            return survey
 
         margin = 0.06 * (possible.most - possible.least)
         least, most = possible.least - margin, possible.most + margin
@@ -137,8 +154,8 @@ def locate(
         growth = np.clip(box.high - box.low, 0.5 if fine else 3, 6)
         low = np.maximum(box.logs(least) - below * growth, 0)
         high = np.minimum(box.logs(most) + above * growth, ceiling)
-        box = RatioBox(sizes, low, high, np.log1p(sizes * density.ratios))
-        start, withins = density.anchor, possible.withins
+        box = RatioBox(sizes, low, high, np.log1p(sizes * survey.density.ratios))
+        start, withins = survey.density.anchor, possible.withins
     raise InputError(
         "the posterior is too wide to compute for a design of this size; do the factors have so "
         "many levels that they fit the rows almost exactly? Then drop one. Or is the prior vague, "

@@ -64,12 +64,12 @@ def _moved(degrees: Degrees, axis: int, step: int) -> Degrees:
 
 
 def polynomial_through(
-    function: Callable[[Array], tuple[Array, Array]], axes: int, aim: Goal
+    function: Callable[[Array], tuple[Array, Array]], axes: int, goal: Goal
 ) -> Polynomial:
     """`function` gives its values at a point, and how much an error of 1 in each would matter."""
     made: set[Degrees] = set()
     frontier: dict[Degrees, float] = {}  # terms not yet built upon, and their sizes
-    degrees, coefficients = np.empty((aim.evaluations + axes, axes), int), np.empty((0, 0))
+    degrees, coefficients = np.empty((goal.evaluations + axes, axes), int), np.empty((0, 0))
 
     def add(term: Degrees) -> None:
         nonlocal coefficients
@@ -84,7 +84,7 @@ def polynomial_through(
         made.add(term)
 
     add((0,) * axes)
-    while max(frontier.values(), default=0) > aim.tolerance and len(made) < aim.evaluations:
+    while max(frontier.values(), default=0) > goal.tolerance and len(made) < goal.evaluations:
         largest = max(frontier, key=frontier.__getitem__)
         del frontier[largest]
         for new in (_moved(largest, axis, 1) for axis in range(axes) if largest[axis] < MAX_DEGREE):

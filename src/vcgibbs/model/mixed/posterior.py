@@ -1,7 +1,6 @@
 """The exact posterior of a linear mixed model with random intercepts."""
 
 import functools
-import math
 
 import numpy as np
 from numpy.random import Generator
@@ -10,13 +9,12 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.interface import MomentErrors, Summary, evenly_by_rank
-from vcgibbs.model.mixed import locating
-from vcgibbs.model.mixed.accuracy import MAX_ERROR, errors, refusal
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.density import FARTHEST, blocks, variances_at
 from vcgibbs.model.mixed.effects import CELLS, Effects
-from vcgibbs.model.mixed.elimination import cost_in_bulk, layout_of, longest_chain
-from vcgibbs.model.mixed.proposal import draw_points, fit_proposal
+from vcgibbs.model.mixed.elimination import layout_of, longest_chain
+from vcgibbs.model.mixed.fitting import fit
+from vcgibbs.model.mixed.proposal import draw_points
 from vcgibbs.model.mixed.reduced import reduced_from
 from vcgibbs.model.mixed.reml import reml
 from vcgibbs.model.mixed.sample import Sample, even_sample, representatives, weighted_quantiles
@@ -31,7 +29,6 @@ from vcgibbs.model.one_way.summaries import quantile_levels
 from vcgibbs.model.parameters import INTERCEPT, Parameter
 
 SEED = 0  # of all that is random in the set-up and the summaries, which so never vary
-PROPOSAL_WORK = 3e10  # nanoseconds, by `cost_in_bulk`: a ridge that needs more is refused
 EFFECTS_WORK = 1e8  # levels × columns × points; a large design needs few points, being narrow
 
 
@@ -51,27 +48,12 @@ class MixedPosterior:
     """An `interface.ExactPosterior`, which explains the methods. `errors` has `error`'s parts."""
 
     def __init__(self, design: Design | Balanced, laws: Laws) -> None:
-        reduced, rng = reduced_from(design, laws), np.random.default_rng(SEED)
-        self.reduced, self._given = reduced, (design, dict(laws))
-        self.parameters: tuple[Parameter, ...] = reduced.design.parameters
+        fitted = fit(reduced_from(design, laws), np.random.default_rng(SEED))
+        self.reduced, self.density, self.proposal, self.errors = fitted
+        self.error, self._given = fitted.error, (design, dict(laws))
+        self.parameters: tuple[Parameter, ...] = design.parameters
         self.names = [each.name for each in self.parameters]
         self._summaries: dict[float, Summarised] = {}
-        tolerance, keep_wide, budget = locating.TOLERANCE, False, math.inf
-        if reduced.layout and not reduced.interpolated:
-            budget = PROPOSAL_WORK / cost_in_bulk(reduced.layout)
-        for _ in range(3 if reduced.interpolated else 1):
-            survey = locating.locate(reduced, rng, tolerance, keep_wide)
-            self.density = survey.density
-            self.proposal = fit_proposal(survey, reduced.powers, rng, budget)
-            self.errors = errors(reduced, survey, self.proposal, rng)
-            self.error = sum(self.errors.values())
-            if self.error < MAX_ERROR:
-                return
-            rough, cut = (self.errors[k] > MAX_ERROR / 4 for k in ("interpolation", "truncation"))
-            if not (rough or cut):  # another polynomial would be no different
-                break
-            tolerance, keep_wide = tolerance / 8 if rough else tolerance, keep_wide or cut
-        raise refusal(self.errors)
 
     def __reduce__(self) -> tuple[type, tuple[Design | Balanced, Laws]]:
         """A copy is made afresh, and comes out the same."""

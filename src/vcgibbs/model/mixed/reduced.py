@@ -24,6 +24,7 @@ MAX_RATIO = 1e14  # of λ if balanced, and otherwise of N · λ: past it roundin
 MANY_COEFFICIENTS = 16  # with more, integrating them out at every point takes too long
 # By the number of factors: the nanoseconds a point past which a polynomial is worth making.
 SLOW = (2e3, 5e3, 10e3, 20e3)
+IN_BULK = 5e5  # nanoseconds: past this, one point at a time is as quick as many
 FEW_SPARE_ROWS = 100  # with fewer, and 3 factors, the posterior is too wide to interpolate well
 
 
@@ -58,6 +59,26 @@ class Reduced(NamedTuple):
     @property
     def interpolated(self) -> bool:
         return self.many_levels or self.many_coefficients
+
+    @property
+    def fewest_levels(self) -> float:
+        """Of any factor."""
+        if isinstance(self.design, Balanced):
+            return min(self.design.levels)
+        return min(len(term.levels) for term in self.design.terms)
+
+    @property
+    def cost(self) -> float:
+        """About the nanoseconds that a point takes, many at once and with no polynomial."""
+        of_levels = elimination.cost_in_bulk(self.layout) if self.layout else 0
+        return 300 + of_levels + len(self.fitted) ** 3 / 4
+
+    def without_polynomials(self) -> "Reduced":
+        target = self.target
+        if self.many_levels and self.layout and self.cost < IN_BULK:
+            likelihood = elimination.in_bulk(self.layout)
+            target = target._replace(likelihood=likelihood, width=len(self.layout.within))
+        return self._replace(target=target, many_levels=False, many_coefficients=False)
 
     @property
     def origin(self) -> Array:
