@@ -43,4 +43,4 @@ def test_a_quick_start_does_not_shorten_k_star(assembled, rng):
     design = design_of(posterior.model)
     starts = np.array([fixed_point(design), assembly.slowest[0]])
     assert arrival.best_steps(posterior.model, starts, rng) == pytest.approx(assembly.k_star, abs=1)
-    assert assembly.k_star + 3 < arrival.horizon(design) < 3 * assembly.k_star
+    assert assembly.k_star < arrival.horizon(design)

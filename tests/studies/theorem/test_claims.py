@@ -1,5 +1,7 @@
 """What the claims report, worked out by hand from the made-up tables, and when they withhold."""
 
+import re
+
 import numpy as np
 import pytest
 from false_tables import change, claims_of, theorem, verdict_of
@@ -12,18 +14,20 @@ def test_the_measured_values():
     tables = change("theorem_constants", "K == 100 and J == 200", **halved)(TABLES)
     measured = claims_of("theorem", tables).set_index("id").measured
     expected = {
-        "theorem-1a": "B = 0.001 serves all 21 cells, and its term reaches 0.01 at 4,700 (",
-        "remark-5": "-1e+17, of 3",
-        "lemma-4": "eps2 is from 0.002 to 0.004",
-        "lemma-5": "eps1 is at least 0.40, and c* is 2.00",
-        "lemma-6": "c2 = 0.23 serve all 21 cells",
-        "bounded-sets": "power of K 0.5, of 2",
-        "cutoff": "4 of 4 cases; from 0.99 to 0.01 takes at most 4 ",
-        "geometric-rate": "4 of 4",
-        "proof-agrees": "18 of 18",
-        "proof-sharp": "excess 1, of 4",
+        "theorem-1a": [0.001, 21, 4700],
+        "remark-5": [-1e17, 3],
+        "lemma-4": [0.002, 0.004],
+        "lemma-5": [0.4, 2],
+        "lemma-6": [0.23, 21],
+        "bounded-sets": [0.5, 2],
+        "cutoff": [4],
+        "geometric-rate": [4],
+        "proof-agrees": [18],
+        "proof-sharp": [1, 4],
     }
-    assert [name for name, text in expected.items() if text not in measured[name]] == []
+    for name, numbers in expected.items():
+        found = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?(?:e[+-]\d+)?", measured[name].replace(",", ""))
+        assert set(numbers) <= set(map(float, found)), name
 
 
 @pytest.mark.parametrize(

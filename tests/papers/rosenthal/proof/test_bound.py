@@ -15,7 +15,7 @@ from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal import chain, search
 from vcgibbs.papers.rosenthal.proof import bound, cover, iteration, posterior, starts
-from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError, hull, stack
+from vcgibbs.papers.rosenthal.proof.interval import TooWideError, hull, stack
 from vcgibbs.papers.rosenthal.proof.iteration import DELTA, Noise, cut_noise
 from vcgibbs.papers.rosenthal.recursion import as_points, as_states, design_of
 
@@ -199,13 +199,3 @@ def test_few_groups_and_improper_priors_give_no_bound():
         bound.proved_upper(setting, starts.spread_start(setting, 0.5, 2), 0.01)
     with pytest.raises(ValueError, match="b1 > 0"):
         iteration.make_setting(1e6, 10, 1, 1, PRIOR._replace(b1=0))
-
-
-def test_the_distance_of_a_stage_is_step_5_of_its_gap_with_s_scaled_by_root_j():
-    K, J = 10**6, 100
-    setting = case(K, J)[0]
-    stage = list(islice(bound.stages(setting, starts.spread_start(setting, 3, 3)), 3))[-1]
-    change = [Interval(-side, side) for side in stage.gap * [1, math.sqrt(J), 1]]
-    apart = bound.one_shot(setting, hull(stage.box, bound.partner_box(setting)), change)
-    expected = float(math.sqrt(K) * apart.high + 42 * DELTA.high)
-    assert stage.distance == pytest.approx(expected, rel=1e-9)

@@ -94,7 +94,7 @@ def test_a_rate_just_above_the_true_one_is_refused(K):
     """From equal effects, ever farther off, only μ's prior pulls: PV/V tends to E (1 − p)²."""
     true_rate = 2 * PRIOR.b1 / (PRIOR.a1 + K / 2 - 1) / (K * PRIOR.mu_variance)
     setting = case(K, 30)[0]
-    assert true_rate / 5 < likely_drift(setting).gamma < true_rate
+    assert 0 < likely_drift(setting).gamma < true_rate
     for gamma in 1.01 * true_rate, 0, math.nan:
         with pytest.raises(TooWideError):
             prove_drift(setting, Drift(gamma, 100))

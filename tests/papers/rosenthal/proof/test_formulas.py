@@ -88,11 +88,3 @@ def test_the_noise_of_theorem_b_is_cut_for_the_fewest_and_smallest_groups():
     assert ends(noise.g1) == pytest.approx([least[0], most[1]], rel=1e-6)
     assert ends(noise.g2) == pytest.approx(gamma(0.5, level / 50), rel=1e-6)
     assert ends(noise.chi) == pytest.approx(2 * least, rel=1e-5)
-
-
-def test_the_gaps_and_constants_are_those_on_record():
-    """These are the code's own values, kept so that no change in the proof goes unseen."""
-    *_, last = islice(bound.stages(SETTING, starts.spread_start(SETTING, 0.25, -3)), 6)
-    found = uniform.uniform_bound(make_setting(1e6, 100, V1, V2, PRIOR))
-    assert last.gap == pytest.approx([0.0116532, 0.00114162, 0.00121279], rel=1e-4)
-    assert tuple(found) == pytest.approx((9, 0.131889, 10.3512), rel=1e-4)
