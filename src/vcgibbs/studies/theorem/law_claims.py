@@ -39,7 +39,8 @@ def claims(
         [
             judge(
                 "This project, Theorem D",
-                "For each J the mixing time is log K / (2 log(1/rho)) + O(1)",
+                "If the groups really differ, then for fixed J and a generic start the mixing time "
+                "is log K / (2 log(1/rho)) + O(1)",
                 GENERIC,
                 "proof",
                 covered,
@@ -50,7 +51,7 @@ def claims(
             ),
             judge(
                 "This project, Theorem D",
-                "There is a cutoff: the window stays bounded as K grows",
+                "Under the sharp law there is a cutoff: the window stays bounded as K grows",
                 "that of sharp-law",
                 "proof",
                 covered,
@@ -61,7 +62,8 @@ def claims(
             ),
             judge(
                 "This project, Theorem E",
-                "From every start the distance falls geometrically, with proved constants",
+                "From every start the distance falls geometrically, with proved constants for one "
+                "large design at a time",
                 "the drift is enclosed in each cell with a proved upper end from R*",
                 "proof",
                 proved_rates.merge(from_large_set[["K", "J"]]),

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 from proof_support import case, extreme_noise, plant, thin
@@ -15,10 +16,11 @@ from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal import chain, sets
 from vcgibbs.papers.rosenthal.proof import drift
 from vcgibbs.papers.rosenthal.proof.drift import Drift, likely_drift, margin, prove_drift
-from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError
+from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError, above_log, around
 from vcgibbs.papers.rosenthal.proof.iteration import LEVEL, cut_noise
 from vcgibbs.papers.rosenthal.recursion import design_of
 
+ctx.prec = 2200
 ODD = Prior(3, 0.5, 1, 4, -2, 9)
 CELLS = [(1000, 30, 1, 1, PRIOR), (10**4, 10, 2, 0.7, ODD), (10**8, 2, 9, 30, ODD)]
 ERRORS = 4.5  # standard errors; there are some 300 comparisons
@@ -156,6 +158,23 @@ def the_reciprocal_falls_as_lemma_e2_says(rng):
     return True
 
 
+def the_fall_is_the_manuals(rng):
+    """1/R − g(y) − η/c in Arb. Its small terms, and the noise's level, no simulation would show."""
+    for K in 1000, 10**18:
+        setting, c = case(K, 3, 0.5, 0.7, ODD)[0], 2 * arb(ODD.b1) / K
+        eta = 6 / (K * (1 + 0.7 / c))
+        level = above_log(around(float(6 / eta)))
+        for state in states(0.7, 5, rng):
+            excess = arb(drift.reciprocal_excess(setting, cell_of(state), level).high.item())
+            R = state[0] + c
+            y = (1 + 2 * arb(ODD.a1) / K) / R + excess.max((1 - eta) * excess)
+            exact = 1 / R - y / (c * y + 1 - arb(2) / K) - eta / c
+            found = drift.fall_of_reciprocal(setting, cell_of(state)).low.item()
+            if found != pytest.approx(float(exact), rel=1e-9, abs=1e-13):
+                return False
+    return True
+
+
 def the_excess_holds_at_the_noises_limits(rng):
     K, J, v1, v2, prior = 1e4, 3, 0.5, 0.7, ODD._replace(mu0=2, mu_variance=1e-4)
     setting = case(K, J, v1, v2, prior)[0]
@@ -181,6 +200,9 @@ PLANTED = [
     (the_means_of_lemma_e1_hold_with_few_groups, drift.pull, "UNIT / K", "3 / K"),
     (the_reciprocal_falls_as_lemma_e2_says, drift.fall_of_reciprocal, "2 + 2 * setting.a1", "2"),
     (the_reciprocal_falls_as_lemma_e2_says, drift.fall_of_reciprocal, "(c * y + 1 - 2 / K)", "1"),
+    (the_fall_is_the_manuals, drift.fall_of_reciprocal, " - missed / c", ""),
+    (the_fall_is_the_manuals, drift.fall_of_reciprocal, " * (1 - missed * UNIT)", ""),
+    (the_fall_is_the_manuals, drift.fall_of_reciprocal, "above_log(odds)", "above_log(K)"),
     (the_excess_holds_at_the_noises_limits, drift.reciprocal_excess, "()).low", "()).high"),
     (the_excess_holds_at_the_noises_limits, drift.reciprocal_excess, " mirrored, ", " setting, "),
 ]
