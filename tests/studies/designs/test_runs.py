@@ -10,6 +10,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.design import Design, Term
 from vcgibbs.model.mixed.balanced import balanced_of, level_means
 from vcgibbs.problem.given_prior import given_laws
+from vcgibbs.samplers.closed_form import slowest_rate
 from vcgibbs.studies.designs.cells import Cell, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.runs import cases, engine_on, tables
@@ -166,3 +167,11 @@ def test_effort_admits_a_slow_case_from_the_dispersed_start_alone(monkeypatch):
     found = tables([cases(settings(sweep) | {"work": 1}, PRIOR._asdict(), 0, 1)])["designs"]
     assert found.status.tolist() == ["measured"] + ["not run"] * 3
     assert found.work[0] == found.upper[0] * found.passes[0] > found.upper[0]
+
+
+def test_rounding_does_not_show_in_the_rate_of_the_largest_designs():
+    """The rate has long reached its limit in K, so what is left between these two is rounding."""
+    cells = (Cell("nested", "nested", K, 10, 100) for K in (10**16, 10**18))
+    engines = (engine_on(data_of(cell, 1), PRIOR._asdict()) for cell in cells)
+    first, second = (slowest_rate(each.chain("two_block", "warm"), 100) for each in engines)
+    assert second == pytest.approx(first, abs=5e-5)

@@ -132,7 +132,8 @@ def nudge(centre: Array, spreads: Array, variances: int) -> Array:
     The first few are variances, and their `spreads` are standard deviations of the logarithm.
     """
     pattern = np.cos(math.e * np.arange(len(centre)) + 0.5)
-    # A tenth of the widest variance's own size, or a thousand deviations if that is less.
-    changes = pattern * min(1e3, 0.1 / spreads[:variances].max()) * spreads
+    # A tenth of the widest variance's own size, or 1e5 deviations if that is less. With 1e20
+    # levels rounding is 1e-5 deviations, which after a smaller nudge would show in the rate.
+    changes = pattern * min(1e5, 0.1 / spreads[:variances].max()) * spreads
     changes[:variances] *= centre[:variances]
     return centre + changes

@@ -1,4 +1,4 @@
-from vcgibbs.studies.columns import bracket, exact, interval, key, near, upper_end
+from vcgibbs.studies.columns import bracket, exact, except_in, interval, key, near, upper_end
 from vcgibbs.studies.declare import Table
 
 DESIGN = {
@@ -20,9 +20,13 @@ TABLES = {
             "lower, upper": bracket(),
             # Both are taken at a centre that is the mean of 4,000 draws.
             "predicted": near("The closed form; blank past 5,000", relative=0.02, absolute=1),
-            "rho": near(
-                "ρ, the rate of this sampler's slowest direction at the posterior's centre",
-                absolute=0.005,
+            "rho": except_in(
+                near(
+                    "ρ, the rate of this sampler's slowest direction at the posterior's centre",
+                    absolute=0.005,
+                ),
+                # On a thinned design the gap's ratio has not settled by the time that it is read.
+                {"seeded": near(absolute=0.1)},
             ),
             "status": exact("measured; censored (no upper end); or not run, as too slow (no ends)"),
             "order": exact(
