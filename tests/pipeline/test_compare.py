@@ -168,16 +168,26 @@ def fresh_designs_predicted(count, of):
     return {"designs": pd.concat([rows[~rows.design.str.startswith("fresh")], cases])}
 
 
+def powers_off_by(gap, error):
+    rows = committed("exponents")
+    exponent = rows.derived + gap
+    return {
+        "exponents": rows.assign(exponent=exponent, low=exponent - error, high=exponent + error)
+    }
+
+
 @pytest.mark.parametrize(
     ("study", "claim", "make", "reference", "fresh", "is_open"),
     [
         ("clt", "coverage", coverage_of_fresh_data, [0.95], [0.935], True),
         ("clt", "coverage", coverage_of_fresh_data, [0.95], [0.5], False),
+        ("samplers", "powers", powers_off_by, [0.07, 0.05], [0.09, 0.05], True),
+        ("samplers", "powers", powers_off_by, [0.08, 0.002], [0.09, 0.002], False),
         ("designs", "closed-form-designs", fresh_designs_predicted, [16, 20], [19, 20], True),
         ("designs", "closed-form-designs", fresh_designs_predicted, [2, 200], [200, 200], False),
     ],
 )
-def test_a_verdict_on_rows_from_the_seed_may_turn_only_if_it_is_open(
+def test_a_verdict_may_turn_only_if_it_is_open_though_its_tables_pass(
     run, study, claim, make, reference, fresh, is_open
 ):
     usual = {name: committed(name) for name in catalog.tables_of(study)}
