@@ -12,7 +12,7 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import maximum_filter
 from scipy.special import ndtr
 
-COARSE, DEPTH = 1.0, 17
+DEPTH = 17
 
 
 class Grid(NamedTuple):
@@ -107,17 +107,17 @@ def multipliers(law):
 
 
 @np.errstate(all="ignore")
-def brute_force(design, laws, tilt=0):
+def brute_force(design, laws, tilt=0, spacing=1.0):
     """A coarse grid over everything, and then a fine one wherever the density is not negligible.
 
     With `tilt`, it is the density times that power of any variance that must be negligible.
     """
     narrowest = math.sqrt(2 / max(len(each.levels) for each in design.terms))
-    parts = 2 ** math.ceil(math.log2(COARSE / min(narrowest / 2, 0.25)))
-    finer = 2 ** max(0, math.ceil(math.log2(COARSE / parts / math.sqrt(1 / len(design.y)))))
-    step, two = COARSE / parts / finer, len(design.factors) == 2
-    firsts = np.arange(-40, 46, COARSE)
-    seconds, withins = firsts if two else np.zeros(1), np.arange(-15, 35, COARSE / parts)
+    parts = 2 ** math.ceil(math.log2(spacing / min(narrowest / 2, 0.25)))
+    finer = 2 ** max(0, math.ceil(math.log2(spacing / parts / math.sqrt(1 / len(design.y)))))
+    step, two = spacing / parts / finer, len(design.factors) == 2
+    firsts = np.arange(-40, 46, spacing)
+    seconds, withins = firsts if two else np.zeros(1), np.arange(-15, 35, spacing / parts)
     mixing = multipliers(laws[design.coefficients[0]])
 
     def scores(first, multiplier, chance):
@@ -134,7 +134,7 @@ def brute_force(design, laws, tilt=0):
     by_second, by_within = (
         maximum_filter((each > floors).any(-1), (3, 1, 3)) for each in (by_second, by_within)
     )
-    offsets, found = (np.arange(parts) - parts // 2) * COARSE / parts, []
+    offsets, found = (np.arange(parts) - parts // 2) * spacing / parts, []
     for i, j in zip(*np.nonzero(by_second.any(-1)), strict=True):
         multiplier, chance = mixing[j]
         own = np.add.outer(seconds[by_second[i, j]], offsets if two else [0]).ravel()
