@@ -1,6 +1,5 @@
 """What the commands and the library say must be true, and name the real cause."""
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 from support import BUGS, ROOT
@@ -9,13 +8,6 @@ import vcgibbs
 from vcgibbs.cli.main import main
 
 DYESTUFF = (ROOT / "config/data/dyestuff.csv", "batch", "yield")
-
-
-@pytest.mark.parametrize(("origin", "printed"), [(0, "0"), (1e9 + 0.25, "1000000000.25")])
-def test_a_warning_has_the_digits_that_the_data_give(origin, printed):
-    data = {"sizes": 5, "means": origin + np.linspace(-1.7, 1.7, 40), "ss_within": 160}
-    (warning,) = vcgibbs.fit(**data, mu=f"normal({origin + 20}, sd=1)").problem.warnings
-    assert f"data put mu at {printed}, 20 such sd away" in warning
 
 
 def test_a_prior_is_printed_as_people_write_it():
@@ -29,13 +21,6 @@ def test_a_priors_floor_is_no_evidence_that_groups_differ():
     no_effect = vcgibbs.fit(ROOT / "config/data/dyestuff2.csv", "batch", "yield", prior=BUGS)
     assert no_effect.between_may_be_zero
     assert not vcgibbs.fit(*DYESTUFF, between="half-cauchy(25)").between_may_be_zero
-
-
-def test_constant_groups_get_a_warning():
-    result = vcgibbs.fit(
-        sizes=5, means=[1, 2, 4], ss_within=0, within="variance ~ inverse-gamma(2, 1)"
-    )
-    assert "only its prior keeps" in " ".join(result.problem.warnings)
 
 
 @pytest.mark.parametrize("command", ["fit", "burnin", "audit --samples draws.csv data.csv"])

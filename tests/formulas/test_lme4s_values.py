@@ -4,7 +4,7 @@ import json
 
 import pytest
 from described import flat
-from plots import PLOTS
+from formulas.plots import PLOTS
 from reading.samples import fit, refusal
 
 import vcgibbs

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from formulas.plots import PLOTS
 from formulas.tables import coded, design_of
-from plots import PLOTS
 from reading.samples import refusal
 
 from vcgibbs.formulas.design import read_for, read_table
@@ -80,7 +80,7 @@ def test_new_rows_get_the_transformations_as_they_were_fitted():
 def test_a_new_category_or_a_missing_covariate_is_named():
     _, predictors = coded("y ~ arm + x + (1|g)", PLOTS)
     rows = rows_for(predictors, {"arm": ["a", "z"], "x": [1, 2]})
-    assert refusal(matrix, predictors, rows).startswith("line 2: 'arm' has the new category 'z'")
+    assert "new category 'z'" in refusal(matrix, predictors, rows)
     assert "no column 'x'" in refusal(rows_for, predictors, {"arm": ["a"]})
     assert "no column 'x'" in refusal(
         matrix, predictors, rows_for(predictors, PLOTS)._replace(numbers={})

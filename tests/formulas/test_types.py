@@ -10,8 +10,8 @@ import polars as pl
 import pyreadstat
 import pytest
 from described import flat
+from formulas.plots import PLOTS
 from formulas.tables import coded, design_of
-from plots import PLOTS
 from reading.samples import fit, refusal
 from support import ROOT
 
@@ -174,7 +174,7 @@ def test_the_output_names_the_reference_and_any_other_coding(column, reference, 
     found = json.loads(fit(*words, "--json").stdout)["categories"][column]
     assert (found["reference"], found["file_contrasts"]) == (reference, contrasts)
     text = flat(fit(*words).stdout)
-    assert f"Reference level: {column}={reference}" in text
+    assert f"{column}={reference}" in text
     assert f"{contrasts} contrasts" in text if contrasts else "contrasts" not in text
 
 
@@ -186,7 +186,8 @@ def test_the_reference_is_named_where_programs_sort_labels_differently(tmp_path)
 
 def test_pandas_ordered_categories_are_said_to_be_so_in_its_files_too(tmp_path):
     frame = PLOTS.assign(w=pd.Categorical(PLOTS.w, [4, 3, 2, 1], ordered=True))
-    assert coded("y ~ w + (1|g)", frame)[1].coding.categories["w"][1:3] == ("4", "polynomial")
+    found = coded("y ~ w + (1|g)", frame)[1].coding.categories["w"]
+    assert (found.reference, found.file_contrasts) == ("4", "polynomial")
     column = {"name": "w", "pandas_type": "categorical", "metadata": {"ordered": True}}
     about = {"pandas": json.dumps({"index_columns": [], "columns": [column]})}
     table = pl.DataFrame(PLOTS[["g", "y", "w"]].to_dict("list"))

@@ -1,6 +1,4 @@
-"""Priors in words: reading them, the default, and the warning for one that is far off."""
-
-import re
+"""Priors in words: reading them, and the default."""
 
 import numpy as np
 import pytest
@@ -207,26 +205,3 @@ def test_the_default_does_not_trust_the_spread_of_three_groups():
         return stats.chi2(2).cdf(1 / lower) - stats.chi2(2).cdf(1 / upper)
 
     assert coverage(f"half-t(3, {3**-0.5})") < 0.85 < 0.9 < coverage(None)
-
-
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        ({"mu": "normal(0, variance=1e-5)"}, "mu is far .* 480,000 such sd away"),
-        ({"within": "half-normal(1)"}, "within-group sd is far .* below 3.48"),
-        ({"between": "variance ~ inverse-gamma(2, 1e8)"}, "between-group sd is far .* above"),
-        ({"within": "sd ~ uniform(0, 10)"}, "within-group sd cuts off"),
-        ({"between": "sd ~ uniform(500, 600)"}, "between-group sd cuts off"),
-    ],
-)
-def test_a_prior_far_from_the_data_is_named(words, said):
-    (warning,) = describe(pose(DYESTUFF, **words))["warnings"]
-    assert re.search(said, warning)
-
-
-def test_vague_priors_get_no_warning_unless_their_floor_is_above_the_data():
-    for law in "sd ~ uniform(0, 1e9)", "half-cauchy(1e6)", "half-cauchy(1)", "sd ~ flat":
-        assert pose(DYESTUFF, BUGS, between=law, within=law).warnings == []
-    assert pose(DYESTUFF, BUGS).warnings == []
-    assert pose(balanced(20, 5, 1, 0.1), between="half-normal(1e-6)").warnings == []  # 0 fits
-    assert len(pose(balanced(6, 5, 1e-8, 1e-8), BUGS).warnings) == 2

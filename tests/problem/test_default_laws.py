@@ -9,7 +9,7 @@ from model.mixed.cases import factor, indicators
 from support import groups_of
 
 from vcgibbs.model.data import pool
-from vcgibbs.model.design import Design
+from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.laws import as_one_way
 from vcgibbs.model.prior import VarianceLaw, half_t
 from vcgibbs.problem.default_prior import default_laws, scales_of
@@ -38,8 +38,8 @@ def unfitted(columns, y):
 def test_every_law_of_a_design(covariates, error):
     design, expected, spreads = uneven(covariates, error), {}, []
     left = pd.Series(unfitted(design.x, design.y))
-    for (name, levels, codes, *_), free in zip(design.terms, (4, 9 - covariates // 2), strict=True):
-        by_level = left.groupby(codes)
+    for term, free in zip(design.terms, (4, 9 - covariates // 2), strict=True):
+        name, levels, by_level = term.name, term.levels, left.groupby(term.codes)
         about = ((left - by_level.transform("mean")) ** 2).sum() / (50 - len(levels))
         about = np.mean(design.errors**2) if error == 40 else about
         spreads.append(len(levels) * by_level.mean().var(ddof=0) / free + about)
@@ -49,7 +49,7 @@ def test_every_law_of_a_design(covariates, error):
         square = (unfitted(columns, design.y) ** 2).sum() / (50 - np.linalg.matrix_rank(columns))
         expected["within_variance"] = VarianceLaw(0.01, 0.01 * square)
     usual = (0, math.inf) if covariates else (400 + design.y.mean(), 1e4 * max(spreads))
-    expected |= dict.fromkeys(design.coefficients, (*usual, math.inf, False))
+    expected |= dict.fromkeys(design.coefficients, CoefficientLaw(*usual))
     found = laws_of(design)
     assert list(found) == list(expected)
     for name, law in expected.items():

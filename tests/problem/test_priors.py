@@ -5,6 +5,7 @@ import math
 import pytest
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.laws import law_text
 from vcgibbs.model.parameters import parameters_of
 from vcgibbs.problem.given_prior import as_words, given_laws
@@ -32,14 +33,14 @@ def test_a_law_for_a_term_comes_before_one_for_all():
         "sd ~ half-normal(5)",
         "variance ~ inverse-gamma(2, 3)",
     ]
-    assert laws["mu"] == (60, 6.25, 3, True)
+    assert laws["mu"] == CoefficientLaw(60, 6.25, freedom=3, centred=True)
     assert [laws[name].mean for name in COEFFICIENTS[2:]] == [1, 2, 3, 0]
     assert laws["beta[x]"].variance == math.inf
 
 
 def test_the_six_numbers_are_for_every_factor_that_has_no_words():
     laws = given_laws(PARAMETERS, {"a1": 2, "b1": 3, "between": "sd(a) ~ flat"})
-    assert [law[:2] for law in laws.values()] == [(-0.5, 0), (2, 3), (2, 3)]
+    assert [(law.shape, law.scale) for law in laws.values()] == [(-0.5, 0), (2, 3), (2, 3)]
 
 
 def test_the_words_that_are_printed_can_be_given_again():
@@ -50,7 +51,7 @@ def test_the_words_that_are_printed_can_be_given_again():
 @pytest.mark.parametrize(
     ("prior", "cause"),
     [
-        ({"between": "sd(b) ~ flat"}, "names 'b'; the model has 'a', 'a:b' and 'C d'"),
+        ({"between": "sd(b) ~ flat"}, "'b'.*'a', 'a:b'.*'C d'"),
         ({"beta": "X ~ flat"}, "names 'X'"),
         ({"between": ["sd ~ flat", "half-normal(1)"]}, "given twice"),
         ({"between": ["sd(a:b) ~ flat", "sd(b:a) ~ flat"]}, "given twice"),
@@ -86,13 +87,6 @@ def test_the_law_for_fewer_coefficients_wins_in_any_order():
         assert [law.mean for law in laws.values()] == [3, 2]
     only = given_laws(parameters_of(["a"], ["beta[M=B]"]), {"beta": words[1::-1]})
     assert only["beta[M=B]"].mean == 2
-
-
-@pytest.mark.parametrize(("count", "end"), [(12, "'x10' and 'x11'"), (13, "'x11' and others")])
-def test_a_refusal_lists_a_dozen_terms(count, end):
-    parameters = parameters_of(["a"], [f"beta[x{i}]" for i in range(count)])
-    with pytest.raises(InputError, match=f"the beta prior names 'z'; the model has 'x0', .*{end}$"):
-        given_laws(parameters, {"beta": "z ~ flat"})
 
 
 def test_a_variable_with_arithmetic_names_each_of_its_columns():

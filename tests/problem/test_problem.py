@@ -36,7 +36,7 @@ def test_a_transformed_response_keeps_the_one_way_engine():
     assert logged.posterior.reml() == pytest.approx(by_hand.posterior.reml())
 
 
-def test_a_student_t_mean_moves_one_way_data_to_the_GeneralEngine():
+def test_a_student_t_mean_gives_way_to_one_way_data():
     def median(mu):
         return read_problem(DYESTUFF, "batch", "yield", mu=mu).posterior.summaries()["mu"].median
 
@@ -65,20 +65,6 @@ def test_the_json_prior_of_a_formula_can_be_given_again():
     assert (again["laws"], again["default_parts"], again["warnings"]) == (first["laws"], [], [])
 
 
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        ({"beta": "x ~ normal(50, sd=1)"}, "prior of beta[x] is far"),
-        ({"between": "variance(batch) ~ inverse-gamma(2, 1e5)"}, "between-batch sd is far"),
-        ({"within": "sd ~ uniform(0, 0.5)"}, "within-group sd cuts off"),
-        ({"mu": "centred ~ normal(0, sd=1)"}, "prior of mu is far"),
-    ],
-)
-def test_a_prior_far_from_the_data_is_named_by_its_term(words, said):
-    (warning,) = read_problem(TABLE, formula="strength ~ x + (1|batch/cask)", **words).warnings
-    assert said in warning
-
-
 @pytest.mark.parametrize("formula", ["strength ~ (1|batch)", "strength ~ (1|batch/cask)"])
 def test_mcmcglmms_default_has_no_posterior(formula):
     with pytest.raises(InputError, match=r"does not exist.*MCMCglmm's default.* of 0"):
@@ -100,14 +86,17 @@ def test_an_exact_fit_needs_a_floor_under_the_within_variance():
     with pytest.raises(InputError, match="must keep its variance from 0"):
         read_problem(**model, within="half-normal(1)")
     warnings = read_problem(**model, within="variance ~ inverse-gamma(2, 1)").warnings
-    assert "only its prior keeps" in warnings[-1]
+    assert "only its prior" in warnings[-1]
+    assert (
+        read_problem(table.assign(s=1), formula="y | se(s) ~ (1|batch) + (1|cask)").warnings == []
+    )
 
 
 def test_as_many_effects_as_rows_still_has_a_default():
     rows = np.arange(40)  # each row shares its a with one neighbour, and its b with the other
     table = {"y": np.random.default_rng(0).normal(size=40), "a": rows // 2, "b": (rows + 1) // 2}
     problem = read_problem(table, formula="y ~ (1|a) + (1|b)")
-    assert "half-t" in law_text(problem.laws["within_variance"])
+    assert "half-t" in law_text(problem.laws["within_variance"]) and not problem.warnings
     with pytest.raises(InputError, match="near a within-group variance of 0"):
         read_problem(table, formula="y ~ (1|a) + (1|b)", within="1/variance")
 
@@ -117,3 +106,32 @@ def test_a_formula_goes_with_a_table_and_no_other_columns():
         read_problem(PASTES, "batch", formula="strength ~ (1|batch)")
     with pytest.raises(InputError, match="needs a file"):
         read_problem(formula="strength ~ (1|batch)")
+
+
+def test_one_factor_keeps_its_labels_columns_and_gaps():
+    table = {"lot": [" a", " a", "b", "b", "c", None], "y": [1, 1, 4, 4, 9, 7]}
+    problem = read_problem(table, "lot", "y", between=[], within="variance ~ inverse-gamma(3, 7)")
+    found = describe(problem)
+    assert (problem.effect_labels(), found["data"]["dropped"]) == ([" a", "b", "c"], 1)
+    assert (found["columns"]["group"], found["default_parts"]) == (["lot"], ["between", "mu"])
+    assert "only its prior" in found["warnings"][-1]
+
+
+def test_words_take_the_place_of_their_part_of_the_six_numbers():
+    problem = read_problem(DYESTUFF, "batch", "yield", prior=BUGS, mu="normal(1500, sd=200)")
+    prior = describe(problem)["prior"]
+    assert (prior["a1"], prior["mu0"], prior["mu_variance"]) == (BUGS.a1, 1500, 200**2)
+    with pytest.raises(InputError, match="six numbers"):
+        read_problem(DYESTUFF, "batch", "yield", prior=[1, 2])
+
+
+def test_each_factor_is_described_against_the_others():
+    table = PASTES.assign(day=np.arange(60) % 2)
+    found = describe(read_problem(table, formula="strength ~ (1|batch/cask) + (1|day)"))["factors"]
+    assert {
+        name: (x["levels"], x["nested_in"], x["crossed_with"]) for name, x in found.items()
+    } == {
+        "batch": (10, [], ["day"]),
+        "batch:cask": (30, ["batch"], ["day"]),
+        "day": (2, [], ["batch", "batch:cask"]),
+    }

@@ -2,7 +2,6 @@ import pytest
 from reading.samples import refusal
 
 from vcgibbs import InputError, read_groups
-from vcgibbs.reading.encoding import encoding_of
 
 
 def test_an_encoding_is_obeyed_or_refused(saved):
@@ -16,33 +15,25 @@ def test_an_encoding_is_obeyed_or_refused(saved):
         (content.encode("utf-8-sig"), "cp1252", "byte-order mark"),
         (content.encode("utf-16-le"), None, "give its encoding"),
         (mixed, "base64", "unknown encoding"),
+        ("g,y\na\0".encode("utf-8-sig"), None, "null character"),
+        (b"abc", "utf-16", "not text in utf-16"),
     ]:
         with pytest.raises(InputError, match=cause):
             read_groups(saved(data), "g", "y", encoding=encoding)
 
 
 @pytest.mark.parametrize("step", [2**20, 3])
-def test_letters_and_lines_are_followed_across_steps(step, monkeypatch):
+def test_letters_and_lines_are_followed_across_steps(step, saved, monkeypatch):
     monkeypatch.setattr("vcgibbs.reading.encoding._STEP", step)
-    content = "a\né€\n\nb".encode()
-    assert encoding_of(content, None) == "utf-8"
+    content = "g,y\né€,1\né€,2\n\nb,4".encode()
+    assert read_groups(saved(content), "g", "y").labels == ["é€", "b"]
     for ending in b"\xc3", b"a\xc3", b"aa\xc3":
-        message = refusal(encoding_of, content + ending, "UTF8")
-        assert message == "the file is not text in UTF8: line 4 has the byte 0xc3"
+        assert "line 5" in refusal(read_groups, saved(content + ending), "g", "y", encoding="UTF8")
 
 
-def test_a_byte_order_mark_settles_the_encoding():
-    for name in "utf-8-sig", "utf-16", "utf-32":
-        assert encoding_of("é".encode(name), None) == name
-    assert encoding_of("é".encode("utf-16"), "UTF-16LE") == "utf-16"
-    marked = "a\0".encode("utf-8-sig")
-    assert (
-        refusal(encoding_of, marked, None)
-        == "the file is not text in utf-8-sig: it has a null character"
-    )
-    assert (
-        refusal(encoding_of, marked, "latin1")
-        == "the file's byte-order mark says utf-8-sig, not latin1"
-    )
-    assert "not text in utf-8" in refusal(encoding_of, b"a\0", "utf-8")
-    assert "not text in utf-16" in refusal(encoding_of, b"abc", "utf-16")
+@pytest.mark.parametrize(
+    ("written", "given"), [("utf-8-sig", None), ("utf-32", None), ("utf-16", "UTF-16LE")]
+)
+def test_a_byte_order_mark_settles_the_encoding(written, given, saved):
+    path = saved("g,y\né,1\né,2\nb,4\n".encode(written))
+    assert read_groups(path, "g", "y", encoding=given).labels == ["é", "b"]

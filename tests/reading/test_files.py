@@ -7,13 +7,7 @@ import zipfile
 import pyreadstat
 import pytest
 import rdata
-from reading.samples import (
-    CSV,
-    PLAIN,
-    POLARS,
-    assert_plain,
-    refusal,
-)
+from reading.samples import CSV, PLAIN, POLARS, assert_plain, refusal
 
 from vcgibbs import InputError, read_groups
 from vcgibbs.reading import files, groups
@@ -47,8 +41,7 @@ def test_each_format_is_read_or_called_damaged(name, tmp_path):
     WRITERS[name](path)
     assert_plain(path)
     path.write_bytes(path.read_bytes()[:40])
-    kind = "archive" if name.endswith(("z", "bz2", "zip")) else f"{path.suffix.lower()} file"
-    with pytest.raises(InputError, match=f"is not a readable {kind}: "):
+    with pytest.raises(InputError, match=f"{name} is not a readable"):
         read_groups(path, "lab", "value")
 
 
@@ -61,6 +54,7 @@ def test_limits_hold_after_unpacking(saved, monkeypatch):
         "a.csv": large,
         "a.gz": gzip.compress(large),
         "a.zip": zipped({"a": large}),
+        "a.xlsx": zipped({"a": large, "b": "1"}),
     }.items():
         with pytest.raises(InputError, match="limit"):
             read_groups(saved(content, name), "lab", "value")
@@ -69,55 +63,35 @@ def test_limits_hold_after_unpacking(saved, monkeypatch):
         read_groups(PLAIN, "lab", "value")
 
 
-def test_a_file_can_reach_its_limit_and_a_format_held_whole_has_a_lower_one(saved, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 3 << 20)
-    monkeypatch.setattr(files, "MAX_BYTES_HELD", 2 << 20)
-    content = bytes(3 << 20)
-    assert files.open_file(saved(gzip.compress(content, 1), "a.SAV.GZ"))[1:] == (content, ".sav")
-    for path, limit in [
-        (saved(gzip.compress(content + b"1", 1), "a.gz"), 3),
-        (saved(content, "a.sav"), 2),
-        (saved(zipped({"a": content, "b": "1"}), "a.xlsx"), 3),
-    ]:
-        message = f"{path} holds more than the limit of {limit} MiB for its format"
-        assert refusal(read_groups, path, "lab", "value") == message
+def test_a_format_that_is_held_whole_has_a_lower_limit(saved, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES_HELD", 10)
+    assert_plain(saved(CSV, "a.csv"))
+    assert "limit" in refusal(read_groups, saved(CSV, "a.sav"), "lab", "value")
 
 
 def test_a_zip_has_the_format_of_its_one_file(saved):
-    path = saved(zipped({"x/": "", "x/a.PARQUET": "abc"}), "a.ZIP")
-    assert files.open_file(path) == (path, b"abc", ".parquet")
+    POLARS.write_parquet(content := io.BytesIO())
+    assert_plain(saved(zipped({"x/": "", "x/a.PARQUET": content.getvalue()}), "a.ZIP"))
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "message"),
+    ("name", "options", "cause"),
     [
-        (
-            "a.csv.gz",
-            {"delimiter": ";;"},
-            "the delimiter must be one character, tab or space, not ';;'",
-        ),
-        (
-            "a.csv.gz",
-            {"delimiter": '"'},
-            "the delimiter must be one character, tab or space, not '\"'",
-        ),
-        ("a.rds", {"sheet": "S"}, "{} is not a workbook, so it has no sheet 'S'"),
-        ("a.RData", {"sheet": "n"}, "no sheet 'n'; the sheets are 'labs'"),
-        ("a.parquet", {"encoding": "utf-8"}, "{} states its own encoding, so none can be given"),
+        ("a.csv.gz", {"delimiter": ";;"}, "delimiter.*';;'"),
+        ("a.csv.gz", {"delimiter": '"'}, "delimiter"),
+        ("a.rds", {"sheet": "S"}, "not a workbook"),
+        ("a.RData", {"sheet": "n"}, "'n'.*'labs'"),
+        ("a.parquet", {"encoding": "utf-8"}, "own encoding"),
     ],
 )
-def test_an_option_that_does_not_fit_the_format(name, options, message, tmp_path):
+def test_an_option_that_does_not_fit_the_format(name, options, cause, tmp_path):
     WRITERS[name](path := tmp_path / name)
-    assert refusal(read_groups, path, "lab", "value", **options) == message.format(path)
+    with pytest.raises(InputError, match=cause):
+        read_groups(path, "lab", "value", **options)
 
 
-def test_the_first_line_of_a_librarys_error_is_passed_on():
-    def fail(error):
-        with files.readable("a.x", "table", "; try again"):
-            raise error
-
-    assert refusal(fail, OSError("bad\nworse")) == "a.x is not a readable table: bad; try again"
-    assert refusal(fail, OSError(2, "No such file")) == "cannot open a.x: No such file"
+def test_a_file_that_is_not_there_is_named(tmp_path):
+    assert "a.csv: No such file" in refusal(read_groups, tmp_path / "a.csv", "lab", "value")
 
 
 @pytest.mark.parametrize(

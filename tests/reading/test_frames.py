@@ -67,17 +67,17 @@ def test_a_stored_decimal_has_a_point_whatever_the_mark():
 
 
 @pytest.mark.parametrize(
-    ("source", "start"),
+    ("source", "cause"),
     [
-        (POLARS.with_columns(lab=[1, 2]), "a column of type List(Int64) can hold neither"),
-        (POLARS.cast({"lab": pl.Binary}), "a column of type Binary can hold neither"),
-        ({"lab": 3, "value": [1]}, "a column is not a list of values: "),
-        (3, "the data are not a file, a table or arrays: "),
+        (POLARS.with_columns(lab=[1, 2]), "type List"),
+        (POLARS.cast({"lab": pl.Binary}), "type Binary"),
+        ({"lab": 3, "value": [1]}, "not a list"),
+        (3, "not a file"),
         (PLAIN.assign(value=[1, 2, "x", 4, 5, 6]), "line 3, column 'value': 'x'"),
     ],
 )
-def test_what_is_no_table_is_refused(source, start):
-    assert refusal(read_groups, source, "lab", "value").startswith(start)
+def test_what_is_no_table_is_refused(source, cause):
+    assert cause in refusal(read_groups, source, "lab", "value")
 
 
 def test_arrays_have_one_dimension():

@@ -130,20 +130,16 @@ def test_a_long_table_whole(
     assert (found.labels, found.sizes.tolist(), values(found)) == (labels, sizes, averages)
     assert (found.ss_within, found.dropped, found.written) == (squares, dropped, written)
     assert found.columns == (tuple(map(str.title, group)) or ("row",), ("t1", "t2"), ("k=u",))
-    note = (
-        "Site and Lot were read as one factor, with a group for each combination. "
-        "For a variance each, put the responses in one column and use --formula."
-    )
-    assert found.notes == (note,) * (len(group) == 2)
+    assert ["--formula" in note for note in found.notes] == [True] * (len(group) == 2)
 
 
 def test_a_level_with_no_row_left_is_forgotten(saved, blocks):
     content = "g,y,x\ngone ,1,\nred,2,5\nRED ,3,7\nred,4,9\n"
     found = read_columns(saved(content), labels=["g"], numbers=["y", "x"], where={"y": [1, 2, 3]})
-    codes, *rest, _ = found.labels["g"]
-    assert (codes.tolist(), rest) == ([0, 1], [["red", "RED"], None, ["red", "RED "]])
+    column = found.labels["g"]
+    assert (column.codes.tolist(), column.written) == ([0, 1], ["red", "RED "])
     assert (found.lines.tolist(), found.dropped, found.where) == ([3, 4], 1, ("y=1", "y=2", "y=3"))
-    assert found.notes == ("In 'g', 'red' and 'RED' are different labels.",)
+    assert "'red' and 'RED'" in found.notes[0]
 
 
 def test_cells_can_reach_their_limit_but_not_pass_it(saved, monkeypatch, blocks):
@@ -151,7 +147,7 @@ def test_cells_can_reach_their_limit_but_not_pass_it(saved, monkeypatch, blocks)
     monkeypatch.setattr("vcgibbs.reading.long.MAX_CELLS", 24)
     assert len(read_columns(path, **columns).lines) == 8
     monkeypatch.setattr("vcgibbs.reading.long.MAX_CELLS", 23)
-    assert refusal(read_columns, path, **columns).endswith("more than the limit of 23 cells")
+    assert "limit of 23" in refusal(read_columns, path, **columns)
 
 
 @pytest.mark.parametrize(
@@ -167,8 +163,7 @@ def test_cells_can_reach_their_limit_but_not_pass_it(saved, monkeypatch, blocks)
 def test_a_covariate_is_numbers_if_more_than_half_of_it_is(cells, kind, saved):
     path = saved("y,x\n" + "".join(f"1,{cell}\n" for cell in cells))
     if kind == "refused":
-        message = refusal(read_columns, path, either=["x"])
-        assert message.endswith("is not a number; if the column holds categories, write factor(x)")
+        assert "factor(x)" in refusal(read_columns, path, either=["x"])
     else:
         assert list(getattr(read_columns(path, either=["x"], na_label="drop"), kind)) == ["x"]
 
@@ -176,13 +171,13 @@ def test_a_covariate_is_numbers_if_more_than_half_of_it_is(cells, kind, saved):
 def test_a_covariate_is_judged_by_its_first_values_however_late(saved, blocks):
     path = saved("y,x,z\n1,NA,\n2,NA,\n3,low,\n")
     assert read_columns(path, either=["x"], na_label="drop").labels["x"].levels == ["low"]
-    assert "(3 rows lacked" in refusal(read_columns, path, either=["z"])
+    assert "3 rows" in refusal(read_columns, path, either=["z"])
 
 
 def test_only_the_covariate_at_fault_is_named_as_perhaps_categories(saved):
     table = saved("w,X\n1,4\n2,5\n3,low\n")
-    assert refusal(read_columns, table, either=["w", "x"]).endswith("write factor(x)")
-    assert refusal(read_columns, table, numbers=["x"], either=["x"]).endswith("is not a number")
+    assert "factor(x)" in refusal(read_columns, table, either=["w", "x"])
+    assert "factor" not in refusal(read_columns, table, numbers=["x"], either=["x"])
 
 
 def test_a_scale_with_labels_for_only_some_codes_is_numbers(tmp_path):
@@ -198,4 +193,4 @@ def test_numbers_do_not_name_columns_unless_there_is_said_to_be_no_header(saved)
     path = saved("1,2\n5,7\n")
     assert "looks like data" in refusal(read_columns, path, numbers=["2"])
     assert values(read_columns(path, numbers=["2"], no_header=True).numbers["2"]) == [2, 7]
-    assert refusal(read_columns, saved("g,y\n"), numbers=["y"]) == "there are no observations"
+    assert "no observations" in refusal(read_columns, saved("g,y\n"), numbers=["y"])

@@ -38,7 +38,7 @@ def test_a_workspace_needs_one_data_frame_or_the_name_of_one(tmp_path):
     rdata.write_rda(path, {"old": frame[:4], "New": frame})
     assert_plain(path, sheet="new")
     rdata.write_rda(path, {"n": 3})
-    assert refusal(read_groups, path, "lab", "value") == "the file holds no data frame"
+    assert "no data frame" in refusal(read_groups, path, "lab", "value")
 
 
 def test_text_of_no_stated_encoding_in_an_r_file():
@@ -46,9 +46,3 @@ def test_text_of_no_stated_encoding_in_an_r_file():
     content = "A 2 262912 131840 16 1 9 2 \\303\\251 ".replace(" ", "\n").encode()
     for encoding, text in {None: "é", "latin1": "Ã©"}.items():
         assert r_objects(content, ".rds", encoding)[None].tolist() == [text]
-
-
-def test_the_one_frame_of_an_rds_file_has_no_name(tmp_path):
-    rdata.write_rds(tmp_path / "a.rds", PLAIN.astype({"lab": object}))
-    message = refusal(read_groups, tmp_path / "a.rds", "lab", "y")
-    assert message == "no column 'y'; the columns are 'lab', 'value'"

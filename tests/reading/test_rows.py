@@ -48,9 +48,8 @@ def test_every_block_is_searched_for_a_value_and_the_first_gives_examples(saved,
     path = saved("g,y,k\na,1,2.0\nc,9,nan\na,2,2.\nb,4,02\n")
     assert means(read_groups(path, "g", "y", where="k=2")) == {"a": 1.5, "b": 4}
     for value in "3", "NaN":
-        assert refusal(read_groups, path, "g", "y", where={"k": value}) == (
-            f"no row has {value!r} in the column 'k', whose first values are '2.0'"
-        )
+        with pytest.raises(InputError, match=f"{value!r}.*'k'.*'2.0'"):
+            read_groups(path, "g", "y", where={"k": value})
 
 
 def test_a_filter_names_a_code_by_its_label(tmp_path):

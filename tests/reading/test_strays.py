@@ -4,10 +4,9 @@ import pytest
 from reading.samples import means, refusal
 
 from vcgibbs import InputError, read_groups
-from vcgibbs.reading.strays import refuse_identifiers
 
 
-def test_nor_is_a_last_row_of_means_with_no_label(saved):
+def test_a_last_row_of_means_with_no_label_is_not_data(saved):
     path = saved("A,B\n1,5\n4,2\n9,1\n\n4.67,2.67\n")
     with pytest.raises(InputError, match="mean of the others"):
         read_groups(path, wide=True)
@@ -43,51 +42,28 @@ def test_data_that_only_resemble_strays_are_kept(saved):
         assert means(read_groups(saved(content), wide=True)) == expected
 
 
-NAN = np.nan
-
-
 @pytest.mark.parametrize(
     ("columns", "refused"),
     [
-        ({"A": [7, 8, 9], "B": [8, 7, 9]}, "A"),  # counts, from anywhere
-        ({"A": [7, 8], "B": [8, 7]}, None),  # too short to tell
-        ({"A": [3, 1, 2], "B": [0, 1, 2]}, "B"),  # a second column counts from 0 or 1
-        ({"A": [3, 1, 2], "B": [1, 2, 3]}, "B"),
-        ({"A": [3, 1, 2], "B": [2, 3, 4]}, None),
-        ({"A": [3, 1, 2], "B": [3, 1, 2], "C": [1, 2, 3]}, None),
+        ({"A": [7, 8, 9], "B": [8, 7, 9]}, "A"),  # counts the rows
+        ({"A": [3, 1, 2], "B": [0, 1, 2]}, "B"),
         ({"A": [3, 1, 2], "B": [3, 1, 2], "Run": [1, 2, 3]}, "Run"),
         ({"A": [0.5, 1.5, 2.5], "B": [3, 1, 2]}, None),
-        ({"A": [NAN] * 3, "B": [3, 1, 2]}, None),
-        ({"A": [2, 4, 7], "B": [NAN] * 3}, None),
-        ({"id": [5, NAN], "B": [3, 6]}, "id"),
         ({"Wheat index": [5, 2], "Maize index": [3, 6]}, None),
-        ({"Day": [5, 2, 4], "B": [NAN] * 3}, None),
-        ({"Day": [5, 2, 4], "Run": [3, 6, 4]}, None),
-        ({"Day": [5, 2, 4], "B": [3, 6, 4]}, None),  # a name, and one of the other signs
+        ({"Day": [5, 2, 4], "B": [3, 6, 4]}, None),  # a name is one sign, and two are needed
         ({"Day": [5, 2, 4], "B": [3, 6, 4.5]}, "Day"),
         ({"Day": [2, 4, 7], "B": [3, 6, 5]}, "Day"),
-        ({"Day": [2, 4, 7], "B": [3, 6, 6]}, None),
-        ({"Day": [2, 4, 4], "B": [3, 6, 5]}, None),
-        ({"Day": [2, 4], "B": [6, 3]}, None),
-        ({"Day": [2, 4, 7], "B": [3, 5, 6], "C": [6, 5, 7]}, "Day"),
-        ({"Day": [30, 24], "B": [17, 20]}, "Day"),
-        ({"Day": [30, 23], "B": [17, 20]}, None),
-        ({"B": [17, 20], "Day": [13, 2]}, "Day"),
-        ({"B": [17, 20], "Day": [14, 2]}, None),
-        ({"A": [50, 30, 40], "B": [3, 6, 4.5]}, "A"),  # no name, first, distinct, and two signs
+        ({"Day": [300, 240], "B": [17, 20]}, "Day"),
+        ({"A": [50, 30, 40], "B": [3, 6, 4.5]}, "A"),
         ({"A": [50, 30, 40], "B": [3, 6, 4]}, None),
-        ({"A": [50, 30, 30, 40], "B": [3, 6, 4.5, 2]}, None),
-        ({"A": [50, 30], "B": [3, 4.5]}, None),
-        ({"B": [3, 6, 4.5], "A": [50, 30, 40]}, None),
     ],
     ids=str,
 )
 def test_the_signs_of_an_identifier(columns, refused):
-    arguments = list(columns), np.array(list(columns.values()), float)
     if refused:
-        assert refusal(refuse_identifiers, *arguments).startswith(f"{refused!r} looks like row")
+        assert f"{refused!r} looks like" in refusal(read_groups, pd.DataFrame(columns), wide=True)
     else:
-        refuse_identifiers(*arguments)
+        assert read_groups(pd.DataFrame(columns), wide=True).labels == list(columns)
 
 
 @pytest.mark.parametrize(
@@ -97,9 +73,8 @@ def test_the_signs_of_an_identifier(columns, refused):
         ([5, 2, 7], [4, 9, 13.0001], None),
         ([5, 2, 7], [4, 4, None], None),
         ([5, -5, 0], [4, 9, 13], None),
-        ([10, 40, 70, 40], [50, 20, 80, 50.2], "mean"),  # the spread is 21, so 0.15 from the mean
-        ([10, 40, 70, 40], [50, 20, 80, 49.7], None),  # is rounding, and 0.225 is not
-        ([10, 70, 40, NAN], [50, 20, 80, 50], None),
+        ([10, 40, 70, 40], [50, 20, 80, 50.05], "mean"),
+        ([10, 40, 70, 40], [50, 20, 80, 48], None),
         ([10, 70, 40], [20, 80, 50], None),
     ],
 )

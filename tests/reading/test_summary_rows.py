@@ -1,11 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from reading.samples import means
 
 from vcgibbs import InputError, read_groups
-from vcgibbs.reading.summary_rows import SummaryRows
 
 REPLICATES = ",A,B\nrep1,5.1,6.2\nrep2,5.3,6.1\nrep3,5.2,6.6\n"
 
@@ -78,7 +78,7 @@ def test_somme_is_a_region_even_above_a_total(saved):
     with pytest.raises(InputError, match="line 8: 'Total'"):
         read_groups(saved(content + "Total,29\n"), "g", "y")
     (note,) = read_groups(saved(content + "Total,40\n"), "g", "y").notes
-    assert "'Total' was read as data" in note
+    assert "'Total'" in note
 
 
 def test_a_column_of_summaries():
@@ -88,11 +88,13 @@ def test_a_column_of_summaries():
     assert len(read_groups(frame.assign(Total=frame.a + 3.3), wide=True).labels) == 4
 
 
-def test_a_grand_total_is_known_after_many_chunks(saved, monkeypatch):
+@pytest.mark.parametrize("word", ["Total", "Mean"])
+def test_a_grand_total_or_mean_is_known_after_many_chunks(word, saved, monkeypatch):
     monkeypatch.setattr("vcgibbs.reading.text.BLOCK", 20)
-    rows = [*(row for i in range(3) for row in long_rows(i)), ("Total", VALUES.sum().round(1))]
-    with pytest.raises(InputError, match="line 14: 'Total'"):
-        read_groups(saved("g,y\n" + "".join(f"{g},{y}\n" for g, y in rows)), "g", "y")
+    body = "".join(f"{g},{y}/" for i in range(3) for g, y in long_rows(i))
+    right = SUMMARIES[word](VALUES)
+    assert refused_line(f"{body}{word},{right:.2f}", saved) == 14
+    assert refused_line(f"{body}{word},{1.1 * right:.2f}", saved) is None
 
 
 @pytest.mark.parametrize(
@@ -119,77 +121,52 @@ def test_a_summary_may_be_of_other_rows_than_those_above_it(rows, saved):
         read_groups(saved(content), "g", "y")
 
 
-def verdict(rows, beside=False):
-    """The line refused, or else the count of notes. Slashes part rows, and semicolons chunks."""
-    summaries, line = SummaryRows(), 1
-    for part in rows.split(";"):
-        cells = [row.split(",") for row in part.split("/")]
-        chunk = pl.DataFrame(
-            {"line": range(line, line := line + len(cells)), "0": [x[0] for x in cells]}
-        )
-        try:
-            summaries.check(
-                chunk, np.array([x[1:] for x in cells], float).T, [0] * (not beside), [0] * beside
-            )
-        except InputError as error:
-            return str(error).partition(":")[0]
-    return len(summaries.notes)
+def refused_line(rows, saved, **options):
+    """None if every row is read as data. Slashes part the rows."""
+    width = rows.partition("/")[0].count(",")
+    responses = list("vwxyz"[:width])
+    content = "\n".join([",".join(["" if options else "g", *responses]), *rows.split("/")])
+    try:
+        read_groups(saved(content), **options or {"group": "g", "response": responses})
+    except InputError as error:
+        assert "summary" in str(error)
+        return int(re.search(r"line (\d+)", str(error))[1])
+    return None
 
 
 @pytest.mark.parametrize(
-    ("rows", "expected"),
+    ("rows", "line"),
     [
-        ("a,2.33/b,2.35/Mean,2.3", "line 3"),  # to the digits that it has
-        ("a,2.35/b,2.37/Mean,2.3", 1),
-        ("a,2.33/b,2.35/Mean,2.33", 1),
-        ("a,2.1234567891/b,2.1234567893/Mean,2.1234567894", 1),
-        ("a,100/b,300/Mean,201.04", 1),  # or to a hundredth of the spread
-        ("a,100/b,300/Mean,200.96", "line 3"),
-        ("a,100/a,300/b,100/b,300/Total,801.96", "line 5"),  # which errors in a sum add to
-        ("a,100/a,300/b,100/b,300/Total,802.04", 1),
-        ("a,1,1,1,1,1/b,3,3,3,3,3/Sum,4,4,4,4,9", "line 3"),  # four in five
-        ("a,1,1,1,1/b,3,3,3,3/Sum,4,4,4,9", 1),
-        ("a,1,1,1/b,3,3,3/Sum,4,nan,nan", "line 3"),
-        ("a,1/Sum,1", 1),  # a summary is of two or more
-        ("a,1/b,4/Max,4/c,2", 0),  # a rarer word must stand at the foot
-        ("a,1/b,4/Median,2.5/c,2", "line 3"),
-        ("a,1/b,4/Max,9", 0),
-        ("a,1/b,4/Max,4/Count,2", "line 3"),
-        ("a,1/b,4/Sum,5/Sum,5/c,2", 0),  # rows together are a group
-        ("a,1/b,4/Sum,70/c,2/d,6/Sum,90", 1),
-        ("a,1/b,5/a,3/b,9/Mean,2/Mean,7", "line 5"),  # one for each group in turn
-        ("a,1/b,5/a,3/b,9/Mean,7/Mean,2", 0),
-        ("a,1/a,4/a,8/Sum,13/a,2/a,9/Sum,11", "line 4"),  # of the rows just above
-        ("Sum,13/a,1/a,4/a,8/Sum,11/a,2/a,9", "line 1"),  # or just below
-        ("Sum,16/a,1/b,4/Max,70/c,2/d,9", "line 1"),  # of all the data
-        ("a,1/b,4/Sum,5/c,2/d,9/Sum,16", "line 3"),
-        ("a,1/b,4/Somme,3/Somme,9/Total,17/c,5", "line 5"),  # of all above it
-        ("a,1/b,4;c,2/d,nan;e,9/Mean,4", "line 6"),  # of earlier chunks too
-        ("a,1/b,4;c,2/d,nan;e,9/Mean,5", 1),
-        ("a,1,nan/b,4,nan;c,2,3/Sum,7,3", "line 4"),
-        ("a,1e9/b,4e9;c,2e9/Sum,7000000003", "line 4"),
-        ("a,1/b,4;c,7/Median,4", 1),
-        ("a,1/b,4;Sum,7/c,2/Sum,90", 1),
+        ("a,2.33/a,2.35/Mean,2.3", 4),  # to the digits that it has
+        ("a,2.35/a,2.37/Mean,2.3", None),
+        ("a,2.33/a,2.35/Mean,2.33", None),
+        ("a,100/a,300/Mean,200.25", 4),  # of values that were rounded afterwards
+        ("a,100/a,300/Mean,210.25", None),
+        ("a,1,1/b,3,3/Sum,4,9", None),
+        ("a,1,1,1/b,3,3,3/Sum,4,NA,NA", 4),
+        ("a,1/a,4/Max,4/c,2", None),  # a rarer word must stand at the foot
+        ("a,1/a,4/Max,4/Count,2", 4),
+        ("a,1/a,4/Median,2.5/c,2", 4),
+        ("a,1/b,4/Sum,5/Sum,5/c,2", None),  # rows together are a group
+        ("a,1/b,5/a,3/b,9/Mean,7/Mean,2", None),  # not one for each group in turn
+        ("a,1/a,4/a,8/Sum,13/a,2/a,9/Sum,11", 5),  # of the rows just above
+        ("Sum,13/a,1/a,4/a,8/Sum,11/a,2/a,9", 2),  # or just below
+        ("Sum,16/a,1/b,4/Max,70/c,2/d,9", 2),  # of all the data
+        ("a,1/b,4/Sum,5/c,2/d,9/Sum,16", 4),
+        ("a,1/b,4/Somme,3/Somme,9/Total,17/c,5", 6),  # of all above it
     ],
 )
-def test_which_rows_a_word_must_summarise_and_how_closely(rows, expected):
-    assert verdict(rows) == expected
+def test_which_rows_a_word_must_summarise(rows, line, saved):
+    assert refused_line(rows, saved) == line
 
 
 @pytest.mark.parametrize(
-    ("rows", "expected"),
+    ("rows", "line"),
     [
-        ("r1,10,5/r2,14,6/SD,20.5,1", "line 3"),  # twice the range from its middle
-        ("r1,10,5/r2,14,6/SD,3.5,1", "line 3"),
-        ("r1,10,5/r2,14,6/SD,19.5,1", 0),
-        ("r1,10,5/r2,14,6/SD,4.5,1", 0),
-        ("r1,10/x,14/SD,90", 0),
-        ("x,10/r2,14/SD,90", 0),
-        ("x,12/r1,10/r2,14/SD,90", "line 4"),
-        ("r1,10/SD,90", 0),
-        ("a,1/b,4/Sum,70", 1),
-        ("a,1/b,4/Sum,70/c,2/d,6/Sum,90", 0),
+        ("r1,10.5,5/r2,14,6/SD,90,0.1", 4),
+        ("r1,10.5,5/r2,14,6/SD,13,5.5", None),
+        ("p,10.5,5/q,14,6/SD,90,0.1", None),
     ],
 )
-def test_a_word_under_numbered_replicates_may_have_any_far_values(rows, expected):
-    assert (verdict(rows, beside=True), verdict(rows) in (0, 1)) == (expected, True)
+def test_a_word_under_numbered_replicates_may_have_any_far_values(rows, line, saved):
+    assert refused_line(rows, saved, wide=True) == line

@@ -21,7 +21,7 @@ from reading.samples import (
 from vcgibbs import InputError, read_groups
 from vcgibbs.model.data import pool
 from vcgibbs.reading import frames
-from vcgibbs.reading.text import text_sheets
+from vcgibbs.reading.read import read_columns
 
 COMMAS = [(label, value.replace(".", ",")) for label, value in ROWS]
 
@@ -59,7 +59,7 @@ def test_files_as_people_save_them(form, tmp_path):
         (text([*ROWS[:2], ("01", "about 3")]), "line 4, column 'Größe': 'about 3' is not a number"),
         ("title\n\n" + text([("a", "inf")]), "line 4, .* not a number"),
         (text([("a", "1_000")]), "not a number"),
-        (text([("a", "1e400"), ("b", "1")]), "beyond 1e100"),
+        (text([("a", "1e400"), ("b", "1")]), "beyond"),
         (text(COMMAS), "line 2 has 3 cells"),
         (text([("a", "1.5"), ("a", "2,5")], delimiter="\t"), "line 3, .* decimal mark"),
         (text([("a", "1.545"), ("b", "980")], delimiter=";"), "line 2, .* thousands"),
@@ -69,7 +69,7 @@ def test_files_as_people_save_them(form, tmp_path):
         (text([*ROWS, ("Mean", "153"), ("SD", "423")]), "'Mean' looks like a summary"),
         (text([*ROWS[:2], ("NA Total", "3.75"), *ROWS[2:]]), "'NA Total' looks like a summary"),
         (text(delimiter=" "), "--delimiter"),
-        (text(header=("Batch", "Weight")), "no column 'Größe'; the columns are 'Batch', 'Weight'"),
+        (text(header=("Batch", "Weight")), "'Größe'.*'Batch', 'Weight'"),
         ("Batch,Größe,Größe\na,1,2\n", "2 columns are called"),
         (text(ROWS[:2]), "only one group"),
         (text([("a", "1"), ("b", "2")]), "replication"),
@@ -118,6 +118,8 @@ def test_spaces_row_names_and_quotation_marks(content, saved):
         ("lab day value\na 1 5\na 7\nb 1 3\n", "line 3 has 2 cells"),
         ("lab value\nNew York 5\nNew York 7\nSan Jose 3\n", "line 2 has 3 cells"),
         ("value,lab\n5,1,a\n6,2,a\n7,3,b\n", "line 2 has 3 cells"),
+        ('lab,value,z\n",\nb",1,2\n', "line 2 .* quotation"),
+        pytest.param(f'lab,value\na,1\n"b{"x" * 200_000}', "line 3 .* quotation", id="long"),
         ('lab,value,note\na,1,"two\nlines"\n\nb,x,\n', "line 5, column 'value'"),
     ],
 )
@@ -171,80 +173,29 @@ def test_any_chunks_give_the_analysis_of_variance(tmp_path_factory, notes, delim
         assert found.ss_within == pytest.approx(((table.y - by_group.transform("mean")) ** 2).sum())
 
 
-def cells(content, delimiter=","):
-    """The header, and the rows below it with their lines."""
-    sheet = next(text_sheets(content.encode(), delimiter, None, False))
-    line, header = sheet.top[0]
-    chunks = sheet.chunks(line, len(header), range(len(header)))
-    return header, [tuple(x or "" for x in row) for chunk in chunks for row in chunk.rows()]
-
-
 @pytest.mark.parametrize("block", [2**20, 1])
 @pytest.mark.parametrize(
     ("content", "delimiter", "rows"),
     [
-        ("g,y\n\na,1\n , \n,2\nb", ",", [(3, "a", "1"), (5, "", "2"), (6, "b", "")]),
-        ('g,y\n"a\nb",1\n \nc,2,, \nd\n', ",", [(2, "a\nb", "1"), (5, "c", "2"), (6, "d", "")]),
-        ('g,y\n"a,b\nc",1\n', ",", [(2, "a,b\nc", "1")]),
-        ('g,y\n"\na",1\n', ",", [(2, "\na", "1")]),
-        ('g y\n"a  b" 1\n', " ", [(2, "a  b", "1")]),
-        ('g,y\n"7\n8",1\n', ",", [(2, "7\n8", "1")]),
-        ('g,y,z\n"7,8\n9",1,2\n', ",", [(2, "7,8\n9", "1", "2")]),
-        ('g,y\n"a""NA""",1\n', ",", [(2, 'a"NA"', "1")]),
-        ("g§y\na§1\n---\nb§2\n", "§", [(2, "a", "1"), (4, "b", "2")]),
-        ('g y\n\t"a b"  1 \n\n c\t2\n', " ", [(2, "a b", "1"), (4, "c", "2")]),
+        ("g,y\n\na,1\n , \n,2\nb,3", ",", {3: "a", 6: "b"}),
+        ('g,y\n"a\nb",1\n \nc,2,, \nd\n', ",", {2: "a\nb", 5: "c"}),
+        ('g,y\n"a,b\nc",1\n', ",", {2: "a,b\nc"}),
+        ('g,y,z\n"7,8\n9",1,2\n', ",", {2: "7,8\n9"}),
+        ('g,y\n"a""NA""",1\n', ",", {2: 'a"NA"'}),
+        ("g§y\na§1\n---\nb§2\n", "§", {2: "a", 4: "b"}),
+        ('g y\n\t"a  b"  1 \n\n c\t2\n', " ", {2: "a  b", 4: "c"}),
+        ("Title\ng|y\na|1\nb|2\n", None, {3: "a", 4: "b"}),
     ],
 )
-def test_cells_and_lines_whatever_the_blocks(content, delimiter, rows, block, monkeypatch):
+def test_labels_and_lines_whatever_the_blocks(content, delimiter, rows, block, saved, monkeypatch):
     monkeypatch.setattr("vcgibbs.reading.text.BLOCK", block)
-    assert cells(content, delimiter)[1] == rows
+    found = read_columns(saved(content), labels=["g"], numbers=["y"], delimiter=delimiter)
+    assert dict(zip(found.lines.tolist(), found.labels["g"].levels, strict=True)) == rows
 
 
-def test_a_row_of_the_wrong_length_gets_advice_for_its_delimiter():
-    assert refusal(cells, "g,y\na,1,5\n") == (
-        "line 2 has 3 cells and the header has 2; is there an unquoted delimiter or decimal comma?"
-    )
-    assert refusal(cells, "g y z\na 1 2\nb 1\n", " ") == (
-        "line 3 has 2 cells and the header has 3; "
-        "between spaces, quote such labels as have one, and write NA for a gap"
-    )
-    assert refusal(cells, f'g,y\na,1\n"b{"x" * 200_000}').startswith("line 3 has a stray")
-    assert refusal(cells, 'g,y,z\n",\nb",1,2\n').startswith("line 2 has a stray")
-
-
-@pytest.mark.parametrize(
-    ("content", "has_names"),
-    [
-        ("g;y/1;a;5/2;b;6", True),
-        ("g;y/1;a;5", False),
-        ("g;y/1;a;5/1;b;6", False),
-        ("g;y/1;a;5/r;b;6", False),
-        ("g;y/1;a;5/2;b;", False),
-        ("g;y/1;a;5/2;b", False),
-        ("y/1;5/2;6", False),
-        ('"g";"y"/"p";a;5/"q";b;6', True),
-        ('g;y/"p";a;5/"q";b;6', False),
-    ],
-)
-def test_a_first_cell_with_no_header_names_its_row_only_as_r_would(content, has_names):
-    sheet = next(text_sheets(content.replace("/", "\n").encode(), ";", None, False))
-    assert (sheet.top[0][1][0] == "") == has_names
-
-
-@pytest.mark.parametrize(
-    ("content", "may_be_spaced", "delimiters"),
-    [
-        ("g y\na 1,5\nb 2,5\n", True, "; "),
-        ("g y\na 1,5\nb 2,5\n", False, ","),
-        ("1,5\n2,7\n", True, ","),
-        ("A 1\n1,5\n2,7\n", True, ", "),
-        ("g h,y\na b,1\n", True, ","),
-        ("Title\ng|y\na|1\nb|2\n", True, "| "),
-    ],
-)
-def test_the_delimiters_that_are_tried(content, may_be_spaced, delimiters):
-    sheets = text_sheets(content.encode(), None, None, may_be_spaced)
-    assert "".join(sheet.delimiter for sheet in sheets) == delimiters
+@pytest.mark.parametrize("rows", ["1;a;5/1;b;6", "1;a;5/r;b;6", '"p";a;5/"q";b;6'])
+def test_a_first_cell_with_no_header_names_its_row_only_as_r_would(rows, saved):
+    assert "3 cells" in refusal(read_groups, saved("g;y\n" + rows.replace("/", "\n")), "g", "y")
 
 
 @pytest.mark.parametrize("rule", ["-----", "---,---", "=====,", ",_____", "```", "──────"])

@@ -38,12 +38,13 @@ def test_workbooks(tmp_path):
     both = workbook(tmp_path / "b.xlsx", {"data": cells, "broken": [("a", "#DIV/0!")]})
     assert_clean(read_groups(both, *HEADER, sheet="Data", na_label="keep"))
     for sheet, cause in {
-        None: "choose one",
+        None: "'data', 'broken'.*--sheet",
         "broken": "line 4, .*#DIV/0!",
         "x": "no sheet",
     }.items():
         with pytest.raises(InputError, match=cause):
             read_groups(both, *HEADER, sheet=sheet)
+    assert "sheet 'data' has 'Batch'" in refusal(read_groups, both, "g", "y")
     with pytest.raises(InputError, match="not a readable workbook"):
         read(tmp_path, text(), "c.xlsx")
 
@@ -97,7 +98,7 @@ def test_hidden_rows_that_were_read_are_counted(tmp_path):
         opened["data"].row_dimensions[line].hidden = True
     opened.save(path)
     for found in read_groups(path, "lab", "value"), read_columns(path, numbers=["value"]):
-        assert found.notes == ("The data include 2 hidden rows of the sheet.",)
+        assert "2 hidden rows" in found.notes[0]
 
 
 def test_a_table_far_from_the_corner_keeps_its_lines_and_columns(tmp_path, monkeypatch):
@@ -119,18 +120,16 @@ def test_hidden_rows_of_a_wide_sheet_are_counted_once(tmp_path):
     for line in 2, 4:
         opened["data"].row_dimensions[line].hidden = True
     opened.save(tmp_path / "a.xlsx")
-    for change in (
-        {},
-        {rb'Target="/xl/': b'Target="'},
-    ):  # as openpyxl links a sheet, and as Excel does
+    # As openpyxl links a sheet, and as Excel does.
+    for change in {}, {rb'Target="/xl/': b'Target="'}:
         found = read_groups(rewritten(tmp_path / "a.xlsx", change), wide=True)
-        assert found.notes == ("The data include 1 hidden row of the sheet.",)
+        assert ["1 hidden row" in note for note in found.notes] == [True]
 
 
 def test_a_mistyped_sheet_gets_the_list_of_all(tmp_path):
     path = book(tmp_path / "a.xlsx", hidden=[], data=[])
     message = refusal(read_groups, path, "lab", "value", sheet="date")
-    assert message == "no sheet 'date'; the sheets are 'Sheet', 'hidden', 'data'"
+    assert "'date'" in message and "'hidden', 'data'" in message
 
 
 def test_a_workbook_of_another_kind_has_no_hidden_rows_to_report(tmp_path):

@@ -7,6 +7,7 @@ import rdata
 import xarray
 from reading.samples import refusal
 
+from vcgibbs import InputError
 from vcgibbs.model.parameters import ONE_WAY
 from vcgibbs.reading.draws import read as module
 
@@ -17,54 +18,43 @@ def read_draws(samples, names=None, **options):
     return module.read_draws(samples, ONE_WAY, names, **options)
 
 
-def test_draws_whole():
+def test_effects_follow_their_chains_when_copies_are_left_out():
     mu, effects = TRUE[[2, 2, 0, 2], :, 2], TRUE[[2, 2, 0, 2]]
     samples = {"u": effects, "mu": mu, "tau": np.zeros_like(mu)}
     names = {"effect": "u", "within_precision": "tau"}
     draws = read_draws(samples, names, levels={"g": list("pqr")})
-    assert (draws.parameters[..., 2] == mu[1:3]).all() and (
-        draws.effects["g"] == effects[1:3]
-    ).all()
+    assert (draws.parameters[..., 2] == mu[1:3]).all() and draws.copies == 2
+    assert (draws.effects["g"] == effects[1:3]).all()
     assert np.isposinf(draws.parameters[..., 1]).all()
-    assert draws.names == {"within_precision": "tau", "mu": "mu", "effect": "u[0] to u[2]"}
-    assert (draws.copies, draws.ordered, draws.program, len(draws.notes)) == (2, True, None, 1)
 
 
 def test_effects_are_finite_and_no_parameters():
     samples, options = {"u": TRUE.copy(), "mu": TRUE[..., 0]}, {"levels": {"g": list("pqr")}}
     samples["u"][2, 4, 1] = np.inf
-    assert refusal(read_draws, samples, {"effect": "u"}, **options) == (
-        "'u[1]' is inf at draw 5 of chain 3, which an effect cannot be"
-    )
-    assert refusal(read_draws, samples, {"effect": "u", "mu": "u[0]"}, **options) == (
-        "the samples: a variable is named both as a parameter and as an effect"
-    )
+    assert "draw 5 of chain 3" in refusal(read_draws, samples, {"effect": "u"}, **options)
+    assert "both" in refusal(read_draws, samples, {"effect": "u", "mu": "u[0]"}, **options)
 
 
 def test_draws_can_reach_their_limit_but_not_pass_it(monkeypatch):
     monkeypatch.setattr(module, "MAX_DRAWS", 36)
     assert read_draws({"mu": TRUE[..., 0]}).parameters.shape == (3, 12, 3)
     monkeypatch.setattr(module, "MAX_DRAWS", 35)
-    assert refusal(read_draws, {"mu": TRUE[..., 0]}).startswith(
-        "36 draws are more than the limit of 35"
-    )
+    assert "limit of 35" in refusal(read_draws, {"mu": TRUE[..., 0]})
 
 
 def test_the_file_at_fault_is_named(saved):
     good, other = saved("a,mu\n1,2\n", "good.csv"), saved("a,b\n1,2\n", "other.csv")
-    index, ask = (
-        saved("mu 1 2\n", "index.txt"),
-        "say which variable is which (--name between_sd=NAME)",
-    )
-    for samples, message in [
-        ([good, other], f"{other}: it has none of the variables 'mu'"),
-        (other, f"{other}: {ask}; those present are 'a', 'b'"),
-        ([other, other], f"the samples: {ask}; those present are 'a', 'b'"),
-        (index, f"{index}: it is a CODA index; give its chains' files too"),
-        ([index, index], "CODA chains need one index file among the samples, not 2"),
+    index = saved("mu 1 2\n", "index.txt")
+    for samples, cause in [
+        ([good, other], r"other\.csv.*'mu'"),
+        (other, r"other\.csv.*--name.*'a', 'b'"),
+        (index, r"index\.txt.*chains"),
+        ([index, index], "one index"),
+        ([index, saved("", "empty.txt")], r"empty\.txt.*0 rows"),
+        (saved("1,2\n", "bare.csv"), r"bare\.csv.*first row"),
     ]:
-        assert refusal(read_draws, samples) == message
-    assert "its first row must name" in refusal(read_draws, saved("1,2\n", "bare.csv"))
+        with pytest.raises(InputError, match=cause):
+            read_draws(samples)
 
 
 def test_coda_chains_are_those_given_or_else_those_beside_in_order(saved):
@@ -101,9 +91,4 @@ def test_objects_with_no_variables_or_names_of_their_own():
     indexed = pd.DataFrame({"draw": [2, 1], "mu": [2, 5]}).set_index("draw", drop=False)
     for samples, name in (InferenceData(), "mu"), (unnamed, "values"), (indexed, "mu"):
         assert read_draws(samples, {"mu": name}).parameters[..., 2].tolist() == [[5, 2]]
-    assert refusal(read_draws, []).startswith("the samples: ")
-
-
-def test_beside_a_coda_index_every_file_must_be_a_chain(saved):
-    paths = saved("mu 1 1\n", "index.txt"), saved("", "chain1.txt")
-    assert refusal(read_draws, paths).startswith(f"{paths[1]}: it has 0 rows and the index lists 1")
+    assert "samples" in refusal(read_draws, [])

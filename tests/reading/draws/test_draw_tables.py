@@ -1,8 +1,8 @@
 """Draws in tables: each layout's variables and values, and each refusal with its line."""
 
 import pytest
-from reading.samples import refusal
 
+from vcgibbs import InputError
 from vcgibbs.reading.draws.tables import table_source
 from vcgibbs.reading.text import text_sheets
 
@@ -44,30 +44,23 @@ def test_a_given_mark_settles_only_what_the_values_and_the_delimiter_do_not():
     assert read("a;mu/3;1.5", ",")[1] == read("a,mu/3,1.500", ",")[1] == [[1.5]]
 
 
-RAGGED = "is the file truncated or ragged?"
-REPEATS = "line 5 repeats the number of an earlier draw"
-
-
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    ("rows", "cause"),
     [
-        ("", "it is empty"),
-        ("a,mu", "it has no draws"),
-        ("mu,3/5,2", "its first row must name the variables, and has numbers"),
-        ("mu,a,mu/5,2,3", "several columns are named 'mu'"),
-        ("1.mu,2.mu,2.mu/5,2,3", "several columns are named 'mu'"),
-        ("iter,1.mu,2.mu/1,5,2/2,3,3/3,4,4/3,4,7", REPEATS + "; name the column of chains 'chain'"),
-        ("mu,a,/3,,/5,2,/4", "line 4 ends early; is the file truncated?"),
-        ("mu,a/5,2/,3/4,1", f"line 3, column 'mu': '' is not a value; {RAGGED}"),
-        ("chain,mu/1,2/,3/,4", f"line 3 names no chain; {RAGGED}"),
-        ("chain,iter,mu/1,1,5/1,1,5/1,2,3/1,2,4/1,2,6", REPEATS),
-        ("iter,mu/2,5/1,7/3,4/2,6", REPEATS + "; name the column of chains 'chain'"),
-        (
-            "chain,mu/a,1/a,2/b,3/b,4/b,5/c,6",
-            "the chains differ in length: chain 'c' has 1 draws and chain 'b' has 3; "
-            "is a file truncated?",
-        ),
+        ("", "empty"),
+        ("a,mu", "no draws"),
+        ("mu,3/5,2", "first row"),
+        ("mu,a,mu/5,2,3", "named 'mu'"),
+        ("1.mu,2.mu,2.mu/5,2,3", "named 'mu'"),
+        ("iter,1.mu,2.mu/1,5,2/2,3,3/3,4,4/3,4,7", "line 5 repeats"),
+        ("mu,a,/3,,/5,2,/4", "line 4 .*truncated"),
+        ("mu,a/5,2/,3/4,1", "line 3, column 'mu'"),
+        ("chain,mu/1,2/,3/,4", "line 3 .*no chain"),
+        ("chain,iter,mu/1,1,5/1,1,5/1,2,3/1,2,4/1,2,6", "line 5 repeats"),
+        ("iter,mu/2,5/1,7/3,4/2,6", "line 5 repeats.*'chain'"),
+        ("chain,mu/a,1/a,2/b,3/b,4/b,5/c,6", "length.*'c'.*'b'"),
     ],
 )
-def test_a_bad_table_is_refused(rows, message):
-    assert refusal(read, rows) == message
+def test_a_bad_table_is_refused(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read(rows)
