@@ -36,8 +36,9 @@ def _last_place(chains: Array, at: Array) -> Array:
         units = 10.0 ** -np.arange(10)[:, None]
         if moves and (row := _coarsest(seen, units)) is not None:
             found = np.maximum(found, units[row])
-    elif moves and (seen.astype(np.float32) == seen).all():
-        found = np.abs(at) * 2.0**-23
+    # Large numbers in single precision have few decimals too, and are coarser than those show.
+    if (seen.astype(np.float32) == seen).all():
+        found = np.maximum(found, np.abs(at) * 2.0**-23)
     return found
 
 
