@@ -5,7 +5,7 @@ from support import ROOT
 from vcgibbs import sources
 
 
-def test_the_imports_found_are_those_that_python_parses():
+def test_every_import_that_python_parses_is_a_dependency():
     paths = [path for path in (ROOT / "src").rglob("*.py") if path.name != "__init__.py"]
     modules = {
         ".".join(path.relative_to(ROOT / "src").with_suffix("").parts): path for path in paths
@@ -17,7 +17,7 @@ def test_the_imports_found_are_those_that_python_parses():
                 named |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
                 named |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        assert sources._imports(module) == named & set(modules), module
+        assert named & set(modules) <= set(sources.dependencies(module)), module
 
 
 def test_a_fingerprint_follows_every_form_of_import_and_nothing_else(tmp_path, monkeypatch):

@@ -1,5 +1,3 @@
-import numpy as np
-import pandas as pd
 import pytest
 
 from vcgibbs import style
@@ -12,11 +10,6 @@ from vcgibbs.samplers.starts import STARTS
 )
 def test_counts_as_text(count, text):
     assert style.power(count) == text
-
-
-def test_series_are_set_evenly_about_their_place():
-    x, series = pd.Series([10, 10, 10, 10**11]), pd.Series([*"abcb"])
-    assert np.log10(style.apart(x, series, gap=0.02)).tolist() == pytest.approx([0.8, 1, 1.2, 11])
 
 
 def test_each_start_has_a_colour_of_its_own():

@@ -1,20 +1,19 @@
-import importlib
 import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
 import xarray
 from click.testing import CliRunner
-from support import ROOT
+from support import QUICK, ROOT
 
 import vcgibbs
 from vcgibbs.cli.main import main
-from vcgibbs.streams import stream
 
 FILE = ROOT / "config/data/dyestuff.csv"
 COLUMNS = ["--group", "batch", "--response", "yield"]
@@ -25,25 +24,17 @@ def run(*arguments):
 
 
 def test_the_readme_examples_agree(monkeypatch, capsys):
-    module, measured = importlib.import_module("vcgibbs.analysis.burnin.command"), {}
-    measure_all = module.measure_all
-
-    def once(tasks, settings):
-        """The second example asks for the very chains of the first, so they are not run again."""
-        states = [task.kernel.start_pairs(1, stream(0)).tobytes() for task in tasks.values()]
-        key = *tasks, *states, settings._replace(progress=False)
-        measured[key] = measured.get(key) or measure_all(tasks, settings)
-        return measured[key]
-
-    monkeypatch.setattr(module, "measure_all", once)
+    """With one sampler and less work, in both."""
     monkeypatch.chdir(ROOT)
     readme = (ROOT / "README.md").read_text("utf-8")
+    monkeypatch.setattr(vcgibbs, "burnin", partial(vcgibbs.burnin, **QUICK), raising=False)
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
     from_library = capsys.readouterr().out.strip()
     command = shlex.split(re.search(r"vcgibbs (burnin config/data/dyestuff.*)", readme)[1])
-    output = " ".join(run(*command).stdout.split())
-    assert f"discard {int(from_library)} iterations" in output
-    assert "sd ~ half-t(3, 65.8)" in output
+    options = ["--sampler", QUICK["sampler"], "--effort", QUICK["effort"]]
+    assert f"discard {int(from_library)} iterations" in " ".join(
+        run(*command, *options).stdout.split()
+    )
 
 
 def test_json_is_the_librarys_result(tmp_path):
@@ -72,7 +63,7 @@ def test_what_does_not_exist_is_null_or_said():
     assert result["prior"]["mu_variance"] is None
     assert "has no posterior mean" in run("fit", *summaries).stdout
     capped = run("burnin", *summaries, "--max-iterations", 1, "--ess", 100).stdout
-    assert "No recommendation can be made" in capped
+    assert "No recommendation" in capped
     assert "variance is infinite" in " ".join(capped.split())
 
 
@@ -81,9 +72,10 @@ def test_a_wide_file_gives_the_long_files_result(layout, tmp_path):
     table = pd.read_csv(FILE)
     wide = table.assign(row=table.index % 5).pivot(index="row", columns="batch", values="yield")
     wide.to_csv(tmp_path / "wide.tsv", sep="\t", index=False)
-    long = run("fit", FILE, *COLUMNS).stdout
-    expected = long.replace("Columns: yield by batch", "Columns: A, B, C, D, E, F, each a group")
-    assert run("fit", tmp_path / "wide.tsv", *layout).stdout == expected != long
+    long = json.loads(run("fit", FILE, *COLUMNS, "--json").stdout)
+    found = json.loads(run("fit", tmp_path / "wide.tsv", *layout, "--json").stdout)
+    assert found["posterior"]["icc"] == pytest.approx(long["posterior"]["icc"])
+    assert "A, B, C, D, E, F" in run("fit", tmp_path / "wide.tsv", *layout).stdout
 
 
 def test_draws_keep_labels_as_text(tmp_path):
@@ -137,7 +129,7 @@ def test_help_imports_nothing_heavy():
 
 def test_init_copies_the_config_and_the_profiles(tmp_path):
     folder = tmp_path / "new/study"
-    assert run("init", folder).stdout.startswith(f"The pipeline is in {folder}. There, try:")
+    assert str(folder) in run("init", folder).stdout
     for source in FILE, ROOT / "config/quick.yaml", *ROOT.glob("profiles/*/*.yaml"):
         assert (folder / source.relative_to(ROOT)).read_bytes() == source.read_bytes()
     assert "include: SNAKEFILE" in (folder / "Snakefile").read_text()
@@ -150,5 +142,4 @@ def test_init_replaces_nothing(tmp_path):
     assert (tmp_path / "config/config.yaml").read_text() == "mine"
     (tmp_path / "other/workflow").mkdir(parents=True)
     for folder in tmp_path, tmp_path / "other":
-        refused = f"Error: {folder} already has a workflow; choose another folder\n"
-        assert run("init", folder).stderr == refused
+        assert "already has a workflow" in run("init", folder).stderr

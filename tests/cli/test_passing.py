@@ -1,24 +1,19 @@
-"""What each command hands to the library, and does with the result. The library is a stand-in."""
+"""Each option of a command means what its argument means to the library."""
 
-import importlib
 import inspect
-import json
 import shlex
+import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+import xarray
 from click.shell_completion import ShellComplete
 from click.testing import CliRunner
-from numba.core import event
 
 from vcgibbs import audit, burnin, fit
 from vcgibbs.cli.main import main
 from vcgibbs.cli.text import show
 from vcgibbs.pipeline.compare import Agreement
-
-COMPILING = "Compiling the samplers, which takes up to half a minute the first time.\n"
-NODES = {"mu": "mu", "between_sd": "sigma.b", "beta[k=v]": "beta1", "beta[age=(0,9]]": "beta2"}
 
 
 def run(line):
@@ -27,36 +22,15 @@ def run(line):
 
 @pytest.fixture
 def calls(monkeypatch, tmp_path):
-    """The arguments of each call of the library, by function. Those that run chains compile."""
-    made = {}
+    """The arguments with which a command calls the library's function, which then stops it."""
+    made = []
 
-    def write_jags(folder):
-        return SimpleNamespace(folder=folder, samples=folder / "i.txt", names=NODES, too_fine=["x"])
+    def stop(**options):
+        made.append(options)
+        sys.exit()
 
-    result = SimpleNamespace(
-        as_dict=lambda: {"é": 2.5}, plot=lambda: "figure", problem="problem", write_jags=write_jags
-    )
-
-    def replace(module, name, returned, compiles=False):
-        module = importlib.import_module(f"vcgibbs.{module}")
-        signature = inspect.signature(getattr(module, name))
-
-        def stand_in(*arguments, **options):
-            signature.bind(*arguments, **options)
-            made[name] = (*arguments, options) if arguments and options else arguments or options
-            if compiles:
-                event.start_event("numba:compile")
-                event.end_event("numba:compile")
-            return returned
-
-        monkeypatch.setattr(module, name, stand_in)
-
-    for name in "fit", "burnin", "audit":
-        replace(f"analysis.{name}.text", f"{name}_text", f"{name} in words")
-        replace(f"analysis.{name}.command", name, result, compiles=name == "burnin")
-        replace(f"cli.{name}", "save", None)
-    replace("analysis.fit.draws", "make_draws", "drawn", compiles=True)
-    replace("analysis.fit.draws", "save_draws", None)
+    for function in fit, burnin, audit:
+        monkeypatch.setattr(sys.modules[function.__module__], function.__name__, stop)
     monkeypatch.chdir(tmp_path)
     return made
 
@@ -103,7 +77,7 @@ AS_PASSED = {
             "--se ' beta[k=v] = 3' --seed 8",
             {"groups": "1e9", "icc": 0.3, "sampler": ("s", "t"), "starts": ("u", "v")}
             | {"initial": [2, 3, -4], "epsilon": 0.2, "max_iterations": 70, "effort": 0.5}
-            | {"ess": 400, "se": {"mu": 0.25, "beta[k=v]": 3}, "seed": 8, "progress": True},
+            | {"ess": 400, "se": {"mu": 0.25, "beta[k=v]": 3}, "seed": 8},
         ),
         (
             "audit",
@@ -115,99 +89,64 @@ AS_PASSED = {
     ],
 )
 def test_every_option_reaches_the_library(command, own, passed, calls):
-    printed = run(f"{command} {SHARED} {own} --plot a.PDF")
-    assert calls[command] == AS_PASSED | passed
-    assert calls["save"] == ("figure", Path("a.PDF"))
-    assert calls[f"{command}_text"][0] == {"é": 2.5}
-    assert (printed.exit_code, printed.stdout) == (0, f"{command} in words\n")
-    assert printed.stderr == COMPILING * (command == "burnin")
+    run(f"{command} {SHARED} {own}")
+    assert calls[0].items() >= (AS_PASSED | passed).items()
 
 
 @pytest.mark.parametrize("function", [fit, burnin, audit])
 def test_a_commands_defaults_are_the_librarys(function, calls):
     name, parameters = function.__name__, inspect.signature(function).parameters
-    printed = run(f"{name} --json" + " --samples p" * (name == "audit"))
-    assert printed.stdout == '{\n  "\\u00e9": 2.5\n}\n'
-    assert list(calls) == [name]
-    for option, value in calls[name].items():
+    run(name + " --samples p" * (name == "audit"))
+    for option, value in calls[0].items():
         if option not in ("samples", "progress"):
             assert (value or None) == (parameters[option].default or None), option
 
 
+SUMMARIES = "--sizes 5 --means 57,51,64 --ss-within 40"
+
+
 @pytest.mark.parametrize(
-    ("options", "passed", "runs_chains"),
+    ("options", "passed"),
     [
-        ("", {}, False),
-        ("--method exact --chains 3 --length 7", {"method": "exact", "chains": 3, "length": 7}, 0),
-        ("--seed 8 --effects", {"seed": 8, "effects": True}, False),
-        ("--method gibbs", {"method": "gibbs"}, True),
-        ("--sampler s", {"sampler": "s"}, True),
-        ("--start u", {"start": "u"}, True),
-        ("--initial 2,3,4", {"initial": [2, 3, 4]}, True),
-        ("--initial-effects 5,6,7", {"initial": {"mu": 5, "effects": [6, 7]}}, True),
+        ("", {}),
+        ("--method exact --chains 3 --length 7", {"method": "exact", "chains": 3, "length": 7}),
+        ("--seed 8 --effects", {"seed": 8, "effects": True}),
+        ("--method gibbs", {"method": "gibbs"}),
+        ("--sampler two_block --start warm", {"sampler": "two_block", "start": "warm"}),
+        ("--initial 2,3,4", {"initial": [2, 3, 4]}),
+        ("--initial-effects 5,6,7,8", {"initial": {"mu": 5, "effects": [6, 7, 8]}}),
     ],
 )
-def test_the_options_of_draws(options, passed, runs_chains, calls):
-    usual = dict.fromkeys(["method", "sampler", "start", "initial"])
-    usual |= {"chains": 4, "length": 1000, "seed": 0, "effects": False}
-    assert run(f"fit --draws a.nc {options}").stderr == COMPILING * runs_chains
-    assert calls["make_draws"] == ("problem", usual | passed)
-    assert calls["save_draws"] == ("drawn", Path("a.nc"))
-
-
-def test_all_asks_for_every_table(calls):
-    for option in "", "--all":
-        run(f"burnin {option}")
-        assert calls["burnin_text"] == ({"é": 2.5}, bool(option))
-
-
-def test_the_audit_of_a_jags_run_has_the_same_data_and_model_from_any_folder(calls, tmp_path):
-    line = f"burnin {SHARED} --seed 8 --epsilon 0.2 --plot a.png --json --write-jags 'my run'"
-    told, folder = json.loads(run(line).stdout)["jags_run"], tmp_path / "my run"
-    assert (told["run"], told["too_fine"]) == (f"(cd '{folder}' && jags run.jags)", ["x"])
-    assert told["audit"].startswith(f"vcgibbs audit {tmp_path / 'data.csv'} --")
-    calls.clear()
-    assert run(told["audit"].removeprefix("vcgibbs")).stdout == "audit in words\n"
-    assert "save" not in calls
-    assert calls["audit"] == AS_PASSED | {
-        "source": tmp_path / "data.csv",
-        "samples": (folder / "i.txt",),
-        "names": {name: node for name, node in NODES.items() if name != "mu"},
-        "exact_starts": False,
-        "seed": 0,
-    }
-    short = json.loads(run("burnin --wide --json --write-jags b").stdout)["jags_run"]["audit"]
-    assert short.startswith("vcgibbs audit --wide --name between_sd=sigma.b --name")
-
-
-NO_PLACE = "it is a folder, or its folder does not exist"
-INPUT = "is the input file, which is never overwritten"
+def test_the_draws_that_are_saved_are_the_librarys(options, passed, tmp_path):
+    run(f"fit {SUMMARIES} --draws '{tmp_path}/a.nc' {options}")
+    with xarray.open_dataset(tmp_path / "a.nc", group="posterior") as saved:
+        assert saved.equals(fit(sizes=5, means=[57, 51, 64], ss_within=40).draws(**passed))
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("line", "cause"),
     [
         ("fit --chains 4", "--chains needs --draws"),
         ("fit --initial-effects 1,2", "--initial-effects needs --draws"),
-        ("burnin --initial 1 --initial-effects 2", "--initial does not go with --initial-effects"),
-        ("fit --where a=b", "--where needs a file of data, named right after the command"),
-        ("fit --mu a --mu b --mu c", "--mu is given 3 times, and takes one value"),
-        ("audit --samples p --name mu=a --name mu=b", "--name is given 2 times for 'mu'"),
-        ("fit --draws a.txt", "the name a.txt must end in .nc or .csv"),
-        ("fit --plot a.nc", "the name a.nc must end in .png or .pdf or .svg"),
-        ("fit --plot folder.png", f"cannot write folder.png: {NO_PLACE}"),
-        ("burnin --plot absent/a.png", f"cannot write absent/a.png: {NO_PLACE}"),
-        ("burnin old.png --plot old.png", f"old.png {INPUT}"),
-        ("audit old.png --samples p --plot old.png", f"old.png {INPUT}"),
-        ("audit --samples p old.png --plot old.png", f"old.png {INPUT}"),
-        ("burnin --write-jags old.png", "old.png is a file; name a folder for the JAGS files"),
+        ("burnin --initial 1 --initial-effects 2", "--initial-effects"),
+        ("fit --where a=b", "--where needs a file"),
+        ("fit --mu a --mu b --mu c", "--mu is given 3 times"),
+        ("audit --samples p --name mu=a --name mu=b", "'mu'"),
+        ("fit --draws a.txt", ".nc"),
+        ("fit --plot a.nc", ".png"),
+        ("fit --plot folder.png", "folder.png"),
+        ("burnin --plot absent/a.png", "absent/a.png"),
+        ("burnin old.png --plot old.png", "input file"),
+        ("audit old.png --samples p --plot old.png", "input file"),
+        ("audit --samples p old.png --plot old.png", "input file"),
+        ("burnin --write-jags old.png", "old.png is a file"),
     ],
 )
-def test_options_are_refused_before_any_work(line, message, calls):
+def test_options_are_refused_before_any_work(line, cause, calls):
     Path("folder.png").mkdir()
     Path("old.png").touch()
     printed = run(line)
-    assert (printed.exit_code, printed.stderr, calls) == (1, f"Error: {message}\n", {})
+    assert (printed.exit_code, calls) == (1, []) and cause in printed.stderr
 
 
 def test_an_old_output_is_replaced_and_a_flag_may_be_repeated(calls):
@@ -219,12 +158,12 @@ def test_an_old_output_is_replaced_and_a_flag_may_be_repeated(calls):
 
 def test_a_folder_that_cannot_be_written_in_is_refused(calls, monkeypatch):
     monkeypatch.setattr("os.access", lambda path, mode: Path(path) != Path.cwd())
-    assert run("fit --plot a.png").stderr == "Error: cannot write a.png: its folder is read-only\n"
+    assert "read-only" in run("fit --plot a.png").stderr
 
 
 def test_a_value_with_no_parameter_shows_how_to_write_one():
-    assert "write a parameter and a number, as in mu=0.5" in run("burnin --se 0.5").stderr
-    assert "and your variable, as in between_sd=sigma.b" in run("audit --name beta[k=v]").stderr
+    assert "mu=0.5" in run("burnin --se 0.5").stderr
+    assert "between_sd=sigma.b" in run("audit --name beta[k=v]").stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from audit_cases import CASES, chain, exact, moved, reference, verdict
+from diagnostics.cases import CASES, chain, exact, moved, reference, verdict
 from scipy import stats
 from support import BUGS, DYESTUFF, LEVEL
 
@@ -153,10 +153,12 @@ def test_a_chain_that_is_a_little_off_is_not_called_short():
     assert verdict("normal", draws) == ("inconclusive", "unexplained")
 
 
-@pytest.mark.parametrize("shape", [(1, 4000), (4, 2000), (40, 1000), (100, 600)])
-@pytest.mark.parametrize("spread", [0, 1e-6, 1 / 7])
+@pytest.mark.parametrize("row", range(4))
 @pytest.mark.parametrize("column", COLUMNS)
-def test_a_chain_with_too_little_spread_is_stuck(shape, spread, column):
+def test_a_chain_with_too_little_spread_is_stuck(row, column):
+    """Each parameter meets each shape and each spread."""
+    shape = [(1, 4000), (4, 2000), (40, 1000), (100, 600)][row]
+    spread = [0, 1e-6, 1 / 7][(row + column) % 3]
     draws = exact("normal", *shape)
     centre = np.median(draws[..., column])
     draws[0, :, column] = centre + spread * (draws[0, :, column] - centre)
@@ -198,3 +200,23 @@ def test_a_part_of_the_parameters_can_be_wrong_but_not_consistent(column):
     assert verdict("normal", wild) == ("inconsistent", "impossible_draws")
     draws[..., column] = moved(draws, column, 0.5)
     assert verdict("normal", draws) == ("inconsistent", "other_model")
+
+
+def test_draws_of_no_parameter_are_incomplete():
+    assert verdict("normal", np.full((4, 100, 3), np.nan)) == ("inconclusive", "incomplete")
+
+
+def test_a_slight_error_that_does_not_fade_is_not_put_down_to_the_start():
+    draws = exact("normal", 4, 4000)
+    shifted = moved(draws, 2, 0.09)
+    draws[:, :1000, 2] = shifted[:, :1000]
+    assert verdict("normal", draws)[0] == "consistent"
+    draws[..., 2] = shifted
+    assert verdict("normal", draws)[0] != "consistent"
+
+
+def test_many_chains_that_stand_still_are_rejected_only_if_their_law_is_wrong():
+    draws = exact("normal", 2000, 1)[:, [0] * 20]
+    assert verdict("normal", draws)[0] == "inconclusive"
+    draws[..., 2] = moved(draws, 2, 0.4)
+    assert verdict("normal", draws)[0] == "inconsistent"

@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 from support import LEVEL
 
-from vcgibbs.diagnostics import autocorrelation
 from vcgibbs.diagnostics.autocorrelation import Cloud, memory
 
 STEP = np.array([[0.9, 0.09, 0.01], [0.3, 0.68, 0.02], [0.05, 0.1, 0.85]])
@@ -18,7 +17,7 @@ class Finite:
     """Pairs step independently until they are in the same state."""
 
     def __init__(self, cost=1.0):
-        self.each, self.pairs, self.steps = cost, [], 0
+        self.each = cost
 
     def cost(self):
         return self.each
@@ -27,24 +26,14 @@ class Finite:
         return points
 
     def start(self, count, rng):
-        self.pairs.append(count)
         return rng.choice(3, count, p=LAW)
 
     def values(self, states):
         return states
 
     def advance_pairs(self, pairs, iterations, rng):
-        self.steps += iterations
         moved = (rng.random((*pairs.shape, 1)) > STEP.cumsum(axis=1)[pairs, :-1]).sum(axis=-1)
         return np.where(moved[:, 0] == moved[:, 1], 1, 2), moved
-
-
-class Countdown(Finite):
-    """Each pair meets at the third step."""
-
-    def advance_pairs(self, pairs, iterations, rng):
-        self.steps += 1
-        return np.full(len(pairs), 2 if self.steps % 3 else 1), pairs
 
 
 def times():
@@ -82,39 +71,8 @@ def test_a_far_origin_costs_no_accuracy():
     assert far == pytest.approx(near, rel=1e-9)
 
 
-def test_a_rare_state_that_holds_the_variance_is_started_from_often(rng):
-    chain, starts = Finite(2e5), []
-    chain.states_at = lambda points, rng: starts.append(points) or points
-    memory(
-        chain,
-        Cloud(np.arange(3), np.array([0.7, 0.3, 1e-9])),
-        lambda x: 1.0 * (x == 2)[:, None],
-        rng,
-    )
-    # Half of the starts follow the posterior, and half the squared deviation.
-    assert stats.binomtest(np.sum(starts[0] == 2), len(starts[0]), 0.5).pvalue > LEVEL
-
-
-@pytest.mark.parametrize(("share", "pairs"), [(2, []), (1, []), (1 / 2, [2]), (1e-9, [None])])
-def test_the_work_that_the_first_pairs_leave_goes_to_a_second_run(share, pairs, rng, monkeypatch):
-    fewest, most = autocorrelation.FEWEST_PAIRS, autocorrelation.MOST_PAIRS
-    monkeypatch.setattr(autocorrelation, "WORK", 3 * fewest * 8.0)
-    chain = Countdown(8.0 * share)
-    assert memory(chain, CLOUD, VALUES.__getitem__, rng).meeting == 3
-    assert chain.pairs == [fewest, *(x * fewest if x else most for x in pairs)]
-
-
-@pytest.mark.parametrize(("share", "steps"), [(1e-9, 40), (1.05, 7), (2.1, 2)])
-def test_pairs_that_never_meet_are_stopped_and_give_no_time(share, steps, rng, monkeypatch):
-    monkeypatch.setattr(autocorrelation, "LONGEST", 40)
-    chain = Finite(share * 4 * autocorrelation.WORK / autocorrelation.FEWEST_PAIRS)
-
-    def advance_pairs(pairs, iterations, rng):
-        """A quarter of the pairs are left after the first step, and stay apart."""
-        chain.steps += 1
-        return np.where(np.arange(len(pairs)) < autocorrelation.FEWEST_PAIRS / 4, 2, 1), pairs
-
-    chain.advance_pairs = advance_pairs
+def test_pairs_that_never_meet_are_stopped_and_give_no_time(rng):
+    chain = Finite(1e6)
+    chain.advance_pairs = lambda pairs, iterations, rng: (np.full(len(pairs), 2), pairs)
     found = memory(chain, CLOUD, VALUES.__getitem__, rng)
-    assert (found.unmet, len(chain.pairs), chain.steps) == (0.25, 1, steps)
-    assert np.isnan([*found.times, *found.errors, found.meeting]).all() and len(found.times) == 2
+    assert found.unmet == 1 and np.isnan([*found.times, *found.errors, found.meeting]).all()

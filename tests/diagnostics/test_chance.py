@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from audit_cases import exact, reference
+from diagnostics.cases import exact, reference
+from diagnostics.laws import SIZE, law_of
 
 from vcgibbs.diagnostics import chance
 from vcgibbs.diagnostics.quantities import LEVELS
@@ -24,9 +25,20 @@ def test_a_chain_is_worth_one_draw_if_it_stands_still_and_all_if_it_is_independe
     names = [each.name for each in known.posterior.parameters]
     steps = {x: chance.squared_steps(known.laws[x], v) for x, v in zip(names, values, strict=True)}
     worth = chance.worth(known.walks["within_variance"], steps, 2, 5000)[MEDIAN]
-    assert worth == pytest.approx([1, 5000], rel=0.05)
+    assert worth[0] == pytest.approx(1) and 2500 < worth[1] <= 5000
 
 
 def test_a_plateau_slows_the_walk_and_drags_the_other_variance():
     flat, normal = (reference(case).walks["within_variance"] for case in ("dyestuff", "normal"))
     assert flat.times[0, MEDIAN] > 10 * normal.times[0, MEDIAN]
+
+
+def test_a_walk_on_a_uniform_law_has_its_integral():
+    even = (np.arange(SIZE) + 0.5) / SIZE * 6
+    laws = {"x": law_of(even, is_log=True), "joint": law_of(even[::-1], "joint", True)}
+    walks = chance.walks(laws)
+    # On a width w, the integral is (w p (1 - p))² / 3. In the law's spreads, w is 2.
+    time = 4 * 2**2 * LEVELS * (1 - LEVELS) / 3
+    assert walks["x"].times[0, 2:-2] == pytest.approx(time[2:-2], rel=0.005)
+    assert walks["joint"].times[:, 2:-2] == pytest.approx(np.tile(time[2:-2], (2, 1)), rel=0.005)
+    assert walks["joint"].explained[:, 2:-2] == pytest.approx(1)

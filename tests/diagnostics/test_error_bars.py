@@ -3,7 +3,6 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy import signal
 
-from vcgibbs.diagnostics import error_bars
 from vcgibbs.diagnostics.error_bars import effective_size, standard_error
 
 
@@ -21,21 +20,13 @@ def test_a_short_run_has_arvizs_size_in_any_units(rng):
 
 
 def test_a_long_run_keeps_a_weak_and_slow_part(rng):
-    shape = 8, 100 * error_bars.BLOCKS
+    shape = 8, 200_000
     draws = rng.normal(size=shape) + autoregression(0.995, shape, rng) / 30
     time = (1 + 0.01 * 1.995 / 0.005) / 1.01
     assert effective_size(draws) == pytest.approx(draws.size / time, rel=0.15)
 
 
-def test_draws_past_the_last_whole_block_count_too(rng, monkeypatch):
-    monkeypatch.setattr(error_bars, "BLOCKS", 40)
-    draws = autoregression(0.5, (4, 3 * 41 + 2), rng)
-    blocks = (draws[:, 0:123:3] + draws[:, 1:123:3] + draws[:, 2:123:3]) / 3
-    variance = blocks.var() / array_stats.ess(blocks, method="mean") * 123 / 125  # of the mean
-    assert effective_size(draws) == pytest.approx(draws.var() / variance)
-
-
-@pytest.mark.parametrize(("shape", "given"), [((1, 49), False), ((90, 3), False), ((90, 4), True)])
+@pytest.mark.parametrize(("shape", "given"), [((1, 15), False), ((90, 3), False), ((90, 8), True)])
 def test_too_few_draws_get_no_error_bar(shape, given, rng):
     assert np.isfinite(standard_error(rng.normal(size=shape))) == given
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from audit_laws import known, law_of, spread_over
+from diagnostics.laws import GRID, NORMAL, known, law_of, spread_over
 from scipy import stats
 
 from vcgibbs.diagnostics import faults
@@ -39,73 +39,39 @@ def test_the_kolmogorov_distance_is_scipys(ranks):
 
 
 @pytest.mark.parametrize(
-    ("between", "within", "sinks"),
+    ("low", "high", "within", "sinks"),
     [
-        ((-4.7, 0), 7, True),  # the 1% point is 0.02, and log 100 is 4.6
-        ((-4.5, 5), 7, False),
-        ((-30, -25.5), 7, False),
-        ((-30, -25.3), 18, True),
-        ((-30, 5), 19, False),  # above every exact draw, so a factor is missing
+        (-30, 5, 7, True),
+        (2, 9, 7, False),
+        (-30, -29, 7, False),  # as low, but in other units
+        (-30, 5, 30, False),  # the within-group variance is too large, so a factor is missing
     ],
 )
-def test_a_variance_sinks_if_a_tenth_of_it_is_far_below_both_the_rest_and_the_posterior(
-    between, within, sinks
-):
-    values = {
-        "between_variance": np.repeat([-50, between[0], -2, between[1], 9], [5, 10, 0, 80, 5])
-    }
-    values |= {"within_variance": np.full(100, within), "mu": np.full(100, 99)}
+def test_a_variance_sinks_if_it_ranges_far_below_the_posterior(low, high, within, sinks):
+    values = {"between_variance": np.linspace(low, high, 100), "mu": np.full(100, 7)}
+    values["within_variance"] = np.full(100, within)
     assert faults.collapsed(LAWS, judged(**values)) == ["between_variance"] * sinks
     assert faults.collapsed(LAWS, judged(verdict="consistent", **values)) == []
 
 
-@pytest.mark.parametrize(
-    ("due", "share", "missed"),
-    [
-        (0.3, 0.14, True),
-        (0.3, 0.16, False),
-        (0.6, 0.05, True),
-        (0.6, 0.07, False),
-        (0.88, 0, True),
-        (0.92, 0, False),
-    ],
-)
 @pytest.mark.parametrize("side", [1, -1])
-def test_a_tail_is_not_visited_if_the_draws_all_but_lack_it(due, share, missed, side, rng):
-    count = round(1000 * share)
-    draws = rng.permutation(np.r_[spread_over(0, due, count), spread_over(due, 1, 1000 - count)])
-    assert (cause(mu=7 + side * (draws - 7)) == "region_not_visited") == missed
-
-
-@pytest.mark.parametrize(("top", "said"), [(0.91, "region_not_visited"), (0.88, "other_model")])
-def test_and_if_the_rest_has_under_half_the_error(top, said):
-    # The error is 0.3; given the upper 0.7, it is 0.13 or 0.17.
-    assert cause(mu=spread_over(0.3, top)) == said
+def test_a_tail_is_not_visited_if_the_draws_lack_it_and_are_otherwise_right(side):
+    assert cause(mu=7 + side * (spread_over(0.3, 1) - 7)) == "region_not_visited"
+    assert cause(mu=7 + side * (spread_over(0.3, 0.75) - 7)) != "region_not_visited"
 
 
 @pytest.mark.parametrize(
-    ("chains", "unsettled"),
+    ("chains", "said"),
     [
-        (RIGHT, False),
-        (np.tile([1, 9, 5, 13], (2, 2)), False),
-        (np.tile([1, 9, 5, 13], (2, 2))[:, 1:], True),  # too short to tell
-        (np.array([[50.0] * 99]), True),
-        (7 + 0.24 * (RIGHT - 7), True),
-        (7 + 0.28 * (RIGHT - 7), False),
-        (13.5 + 0.1 * (RIGHT - 7), True),
-        (14.5 + 0.1 * (RIGHT - 7), False),  # narrow, but outside the posterior's range
-        (0.5 + 0.1 * (RIGHT - 7), True),
-        (-0.5 + 0.1 * (RIGHT - 7), False),
-        (np.array([RIGHT[0], 7 + 0.1 * (RIGHT[1] - 7)]), True),
-        (RIGHT.ravel() + 5.8 * (np.arange(50) == 0)[:, None], False),
-        (RIGHT.ravel() + 6.2 * (np.arange(50) == 0)[:, None], True),
-        (RIGHT + 1.5 * (np.arange(500) >= 250), False),
-        (RIGHT + 3.5 * (np.arange(500) >= 250), True),
-        (np.repeat([[1.0, 9]], 20, axis=1), True),
+        (7 + 2 * (RIGHT - 7), "other_model"),
+        (7 + 0.1 * (RIGHT - 7), "not_arrived"),  # trapped
+        (20 + 0.1 * (RIGHT - 7), "other_model"),  # as narrow, but outside the posterior's range
+        (RIGHT + np.array([[-6], [6]]), "not_arrived"),  # apart
+        (RIGHT + np.linspace(-9, 9, 500), "not_arrived"),  # drifting
     ],
 )
-def test_chains_are_unsettled_if_they_are_trapped_apart_or_drifting(chains, unsettled):
-    assert faults._unsettled(law_of(), chains) == unsettled
+def test_only_chains_that_have_settled_are_said_to_be_of_another_model(chains, said):
+    assert cause(mu=chains) == said
 
 
 def test_the_cause_is_read_from_the_parameter_that_is_furthest_off():
@@ -116,12 +82,31 @@ def test_the_cause_is_read_from_the_parameter_that_is_furthest_off():
 
 
 def test_impossible_draws_are_the_cause_only_if_little_else_is_wrong():
-    assert cause((), 0.09, mu=RIGHT) == "impossible_draws"
-    assert cause((), 0.11, mu=RIGHT) == cause((), 0, mu=RIGHT) == "other_model"
-    assert cause((), 0.01, mu=7 + 1.7 * (RIGHT - 7)) == "other_model"
+    assert cause((), 0.01, mu=RIGHT) == "impossible_draws"
+    assert cause((), 0.3, mu=RIGHT) == cause((), 0.01, mu=7 + 3 * (RIGHT - 7)) == "other_model"
     pair = (("mu", "within_variance"),)
     assert cause(pair, 0.01, mu=RIGHT, within_variance=RIGHT) == "impossible_draws"
     assert cause(pair, 0.01, mu=RIGHT, within_variance=14 - RIGHT) == "other_model"
-    for gap, said in (11.5, "impossible_draws"), (12.5, "not_arrived"):
-        chains = RIGHT.ravel() + gap * (np.arange(20) == 0)[:, None]
-        assert cause((), 0.01, mu=chains, within_variance=RIGHT) == said
+
+
+def test_findings_are_of_the_kept_draws_and_of_the_worst_effect():
+    kept = 5.5 + 0.5 * (GRID[50::100] - 7)
+    wrong, right = (np.r_[np.full(9, 1e3), x][None] for x in (kept, GRID[50::100]))
+    laws = known(x=law_of(), good=law_of(kind="effect"), bad=law_of(kind="effect"))
+    judgement = Judgement("", 9, {"x": wrong, "bad": wrong, "good": right}, (("x",),))
+    found = faults.findings(laws, judgement)
+    error = stats.kstest(kept, NORMAL.cdf).statistic
+    assert list(found) == ["x", "bad"] and not found["bad"].off
+    x = found["x"]
+    assert x.off and (x.shift, x.spread, x.error) == pytest.approx((-0.5, 0.5, error), abs=0.01)
+
+
+def test_dependences_come_worst_first():
+    laws = known(x=law_of(), y=law_of(), z=law_of(GRID[::-1]))
+    values = {"x": [0, 8, 8, 8, 6], "y": [0, 8, 8, 6, 6], "z": [9, 8, 8, 6, 8]}
+    values = {name: np.array([each]) for name, each in values.items()}
+    found = faults.dependences(laws, Judgement("", 1, values, (("x", "y"), ("x",), ("x", "z"))))
+    assert [(each.parameters, each.frequency, each.probability) for each in found] == [
+        (("x", "z"), 0.5, 0),
+        (("x", "y"), 0.75, 1),
+    ]

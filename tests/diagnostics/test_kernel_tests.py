@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from audit_cases import chain, exact, moved, reference
 from buggy_samplers import DESIGNS, from_exact_starts, simulated
+from diagnostics.cases import chain, exact, moved, reference
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats

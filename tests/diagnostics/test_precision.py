@@ -36,7 +36,7 @@ def test_no_number_of_draws_is_given_if_a_rare_mode_is_never_left(rng):
         assert "too slow" in need.note
 
 
-def test_the_draws_advised_allow_for_the_time_between_two_mode_fit(rng):
+def test_the_draws_advised_allow_for_the_time_between_two_modes(rng):
     result = two_mode_fit(14, 8.5)
     need = needs_of(result, None, {"mu": 0.2}, rng)["mu"]
     means = result.draws(need.for_se, 1000, "gibbs").mu.mean("draw")

@@ -2,12 +2,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from audit_cases import chain, exact, moved, reference, verdict
+from diagnostics.cases import chain, exact, moved, reference, verdict
+from diagnostics.laws import GRID, NORMAL, law_of
 from scipy import signal, stats
 from support import groups_of
 
 from vcgibbs.diagnostics.audit import judge_draws
-from vcgibbs.diagnostics.recording import shows_order
+from vcgibbs.diagnostics.recording import rounding, shows_order
 from vcgibbs.diagnostics.reference import make_reference
 from vcgibbs.model.data import balanced
 from vcgibbs.problem.posing import pose
@@ -18,8 +19,9 @@ def written(values, form):
     return np.char.mod(form, values).astype(float)
 
 
-@pytest.mark.parametrize("shape", [(1, 4000), (4, 1000), (100, 100)])
-@pytest.mark.parametrize("centre", [1e5, 100_000.3, 123_456.7])
+@pytest.mark.parametrize(
+    ("shape", "centre"), [((1, 4000), 1e5), ((4, 1000), 100_000.3), ((100, 100), 123_456.7)]
+)
 @pytest.mark.parametrize("variance", [1e-3, 1, 50, 1e5])
 def test_six_digits_of_a_large_mean_are_never_blamed_on_the_sampler(shape, centre, variance):
     posterior = pose(balanced(20, 5, variance, variance, centre)).posterior
@@ -36,6 +38,8 @@ def test_a_variance_may_be_rounded_in_any_of_its_forms(power):
     draws = exact("normal", 4, 1000)
     draws[..., 1] = written(draws[..., 1] ** power, "%.2f") ** (1 / power)
     assert verdict("normal", draws) == ("inconclusive", "rounded")
+    draws[..., 2] = moved(draws, 2, 1)  # which does not excuse another parameter
+    assert verdict("normal", draws)[0] == "inconsistent"
 
 
 def test_a_few_variances_rounded_to_zero_are_not_impossible():
@@ -94,3 +98,17 @@ def test_a_chain_shows_its_order_however_heavy_its_tails(rng):
         rows = stats.cauchy.ppf(stats.norm.cdf(scores))
         assert shows_order(law, rows)
         assert not shows_order(law, rng.permutation(rows))
+
+
+@pytest.mark.parametrize("centre", [1e7 / 3, 1e9 / 3])
+def test_single_precision_is_rounding_too(centre):
+    posterior = pose(balanced(20, 5, 1, 1, centre)).posterior
+    draws = posterior.draw(4000, stream(0)).astype(np.float32).astype(float).reshape(4, -1, 3)
+    assert judge_draws(make_reference(posterior, stream(1)), draws).obstacle == "rounded"
+
+
+def test_rounded_draws_move_inwards_by_half_a_digit():
+    inward, covered = rounding(law_of(), np.array([[2.0, 4, 9, 13]]))
+    assert inward[0] == pytest.approx([2.5, 4.5, 8.5, 12.5])
+    assert covered == pytest.approx(NORMAL.cdf(7.5) - NORMAL.cdf(6.5), abs=0.01)
+    assert rounding(law_of(), GRID[None, :99])[1] == 0

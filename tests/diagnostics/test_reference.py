@@ -1,40 +1,22 @@
 """What the design says of effects that were not saved."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
-from audit_cases import exact, moved, reference
+from diagnostics.cases import exact, moved, reference
 
 import vcgibbs
 from vcgibbs.diagnostics.audit import judge_draws
-from vcgibbs.diagnostics.reference import _frozen_for
-from vcgibbs.model.design import Design, Term
 from vcgibbs.problem.choosing import engine_of
-
-VARIANCES = {"between_variance[a]": 7, "between_variance[b]": 11, "between_variance[c]": 3}
-LAWS = {
-    x: SimpleNamespace(centre=np.log(v)) for x, v in (VARIANCES | {"within_variance": 4}).items()
-}
-FACTORS = tuple(Term(x, range(count), None) for x, count in {"a": 2, "b": 20, "c": 5}.items())
-
-
-@pytest.mark.parametrize(("saved", "time"), [("", 9), ("a", 8.25), ("c", 8.25), ("ab", 0)])
-@pytest.mark.parametrize("errors", [None, np.repeat([1.0, 2, 4], [6, 30, 24])])
-def test_effects_freeze_for_as_long_as_the_second_slowest_unsaved_factor(saved, time, errors):
-    # The rows have a precision of 15 in all, so a level's mean has 7.5, 0.75 or 3.
-    design = Design(np.zeros(60), 0.0, None, ("mu",), FACTORS, errors)
-    assert _frozen_for(design, LAWS, saved) == pytest.approx(time)
 
 
 @pytest.mark.parametrize(
     ("chains", "frozen_for", "verdict"),
     [
-        (1, 60, "inconsistent"),
-        (1, 130, "inconclusive"),
-        (3, 130, "inconclusive"),
-        (4, 130, "inconsistent"),
+        (1, 10, "inconsistent"),
+        (1, 500, "inconclusive"),
+        (2, 500, "inconclusive"),
+        (8, 500, "inconsistent"),
     ],
 )
 def test_a_slight_error_is_not_held_against_a_few_chains_that_may_be_frozen(

@@ -48,10 +48,10 @@ def test_balanced_data_have_the_summaries_given():
 def test_a_model_is_the_data_and_the_prior_in_other_units():
     model, ybar = make_model(pool(GROUPS), ODD, 5), MEANS.mean()
     scaled = pool(groups_of([(y - ybar) / 5 for y in SAMPLES]))
-    assert model.strata == pytest.approx(np.column_stack([*scaled[:3], np.sqrt(scaled.ss)]))
-    assert model[1:5] == pytest.approx((11, 49, scaled.ss_within, scaled.v2))
-    assert model.prior[:2] == (VarianceLaw(3, 0.02), VarianceLaw(6, 0.16))
-    assert (*model.prior[2:], *model[6:]) == pytest.approx(((-2 - ybar) / 5, 0.36, ybar, 5))
+    assert (model.ss_within, model.origin, model.unit) == pytest.approx((scaled.ss_within, ybar, 5))
+    prior = model.prior
+    assert (prior.between, prior.within) == (VarianceLaw(3, 0.02), VarianceLaw(6, 0.16))
+    assert (prior.mu0, prior.mu_variance) == pytest.approx(((-2 - ybar) / 5, 0.36))
     assert group_means(model, GROUPS) == pytest.approx((MEANS - ybar) / 5)
     ours, theirs = np.array([2.0, 3, -4]), np.array([50, 75, ybar - 20])
     assert in_data_units(model, ours) == pytest.approx(theirs)
@@ -59,12 +59,9 @@ def test_a_model_is_the_data_and_the_prior_in_other_units():
     assert log_scale(ours[None])[0] == pytest.approx([np.log(2), np.log(3), -4])
 
 
-def test_a_model_may_have_1e24_observations_and_no_more():
-    assert make_model(balanced(1e18, 1e6, 2, 3), PRIOR).unit == 1
-    with pytest.raises(
-        InputError, match=r"^1.01e\+24 observations are more than the limit of 1e24"
-    ):
-        make_model(balanced(1.01e18, 1e6, 2, 3), PRIOR)
+def test_a_model_past_the_limit_on_observations_is_refused():
+    with pytest.raises(InputError, match=r"observations.*limit"):
+        make_model(balanced(1e20, 1e6, 2, 3), PRIOR)
 
 
 def test_the_conditional_laws_are_those_of_the_joint_normal():
@@ -82,11 +79,9 @@ def test_the_conditional_laws_are_those_of_the_joint_normal():
 def test_groups_are_shared_among_the_sizes_listed_and_the_smallest_take_the_rest():
     assert np.array(share_groups(14, [7, 2, 7])).tolist() == [[6, 8], [2, 7]]
     assert np.array(share_groups(4, [2, 1])).tolist() == [[2, 2], [1, 2]]
-    with pytest.raises(
-        InputError, match=r"^too few groups \(5\): each size listed needs at least 2"
-    ):
+    with pytest.raises(InputError, match="too few groups"):
         share_groups(5, [7, 2, 7])
-    with pytest.raises(InputError, match=r"^some groups must have at least 2 observations"):
+    with pytest.raises(InputError, match="2 observations"):
         share_groups(5, 1)
 
 

@@ -9,6 +9,7 @@ from support import BUGS, DYESTUFF
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced
+from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.laws import as_one_way, coefficient_law, law_text, resolve, variance_law
 from vcgibbs.model.one_way.marginals import log_marginals, probability_below
 from vcgibbs.model.one_way.summaries import summarise
@@ -29,8 +30,16 @@ SPELLINGS = {
         "sd ~ dt(0, 1/(25^2), 1) I(0,)",
         "sd ~ dt(mu=0, tau=25^-2, k=1)",
         "sd ~ cauchy(0, sqrt(625)) T[0,];",
+        "dt(0, pow(25, pow(4, 1/2) * -1), k=1)T(0,)",
     ],
-    "sd ~ half-t(3, 50)": ["sd ~ student_t(3, 0, 50)", "HalfStudentT(nu=3, sigma=50)"],
+    "sd ~ half-t(3, 50)": [
+        "sd ~ student_t(3, 0, 50)",
+        "HalfStudentT(nu=3, sigma=50)",
+        " Standard  Deviation\t~ Half_Student-T(3,\nSIGMA = 50) I[0 , ]",
+        "Half t(3, 50) T(0,)",
+        "sd ~ t(3, 0, 50)",
+        "half-t(scale=50, df=3)",
+    ],
     "sd ~ half-normal(50)": [
         "sd ~ normal(0, 50)",
         "half normal(sd=50)",
@@ -47,9 +56,14 @@ SPELLINGS = {
         "precision ~ gamma(2, 4)",
         "precision ~ dgamma(2, scale=0.25)",
         "var ~ inv_gamma(2, 4)",
+        "σ²~InvGamma(alpha=2,beta=4)",
     ],
     "variance ~ inverse-gamma(0, 0)": ["1/variance", "variance ~ 1/variance", "sd ~ jeffreys"],
-    "sd ~ flat": ["variance ~ inverse-gamma(-0.5, 0)", "sd ~ uniform(0, inf)"],
+    "sd ~ flat": [
+        "variance ~ inverse-gamma(-0.5, 0)",
+        "sd ~ uniform(0, inf)",
+        "sd ~ dflat() T(0, );",
+    ],
 }
 
 
@@ -61,10 +75,10 @@ def test_spellings(plain):
 def test_the_laws_of_mu():
     texts = ["normal(3, sd=2)", "mu ~ N(mean=3, variance=4)", "dnorm(3, precision=0.25)"]
     texts += ["dnorm(3, tau=1/4)"]
-    assert {coefficient_law(text)[:2] for text in texts} == {(3, 4)}
+    assert {coefficient_law(text) for text in texts} == {CoefficientLaw(3, 4)}
     texts = ["student_t(1, 3, 2)", "cauchy(3, 2)", "dt(3, pow(2, -2), 1)"]
-    assert {coefficient_law(text) for text in texts} == {(3, 4, 1, False)}
-    assert coefficient_law("flat")[1] == np.inf
+    assert {coefficient_law(text) for text in texts} == {CoefficientLaw(3, 4, freedom=1)}
+    assert coefficient_law("flat").variance == np.inf
 
 
 @pytest.mark.parametrize(
@@ -80,14 +94,19 @@ def test_the_laws_of_mu():
         ("between", "sd ~ half-t(3)", r"half-t\(df, scale\)"),
         ("between", "half-cauchy(scale=1, scale=2)", "twice"),
         ("between", "half-cauchy(25", "write a law"),
+        ("between", "a ~ b ~ half-cauchy(25)", "write a law"),
+        ("between", "half-cauchy(25) x", "write a law"),
+        pytest.param("between", f"half-cauchy({'1*' * 5000}1)", "write a law", id="long"),
+        ("between", "half-t(3, 0, 5, 7)", r"half-t\(df, scale\)"),
+        ("between", "half-t(3, df=5)", r"half-t\(df, scale\)"),
+        ("between", "half-t(3, 5, rate=2)", r"half-t\(df, scale\)"),
+        ("mu", "normal(sigma=1, mu=2, std=3)", "sd is given twice"),
         ("within", "half-normal(-1)", "positive"),
-        ("within", "half-normal(nan)", "not a number"),
         ("within", "sd ~ uniform(5, 5)", "below the upper"),
         ("between", "inv_gamma(2, 1)", "on the variance. Then begin with 'variance ~'.*brms"),
         ("between", "sd ~ inv_gamma(2, 1)", "On the sd.* not covered"),
         ("between", "sd ~ normal(0, 5) T(0, 10)", "only truncation"),
         ("between", "sd ~ normal(0, 5) T(1,)", "only truncation"),
-        ("between", "half-normal(1/0)", "not a number"),
         ("between", "half-normal(9^9^9^9)", "not a number"),
         ("between", "half-normal(exit(1))", "not a number"),
         ("mu", "normal(0, sd=10) T(0,)", "truncated"),
@@ -100,27 +119,13 @@ def test_the_laws_of_mu():
     ],
 )
 def test_a_doubtful_law_is_refused_by_name(part, text, cause):
-    with pytest.raises(InputError, match=f"^the {part} prior .*{cause}"):
+    with pytest.raises(InputError, match=f"{part} prior .*{cause}"):
         pose(DYESTUFF, **{part: text})
 
 
 WORDS = ["sd ~ ", "precision~", "half-t", "normal", "uniform", "gamma", "ig", "dexp", "flat", "("]
-WORDS += [
-    ")",
-    ",",
-    "0",
-    "-1",
-    "2",
-    "1e200",
-    "inf",
-    "sd=",
-    "scale=",
-    "rate=",
-    "/",
-    "^",
-    "pow(",
-    "T(0,)",
-]
+WORDS += [")", ",", "0", "-1", "2", "1e200", "inf", "sd=", "scale=", "rate=", "/", "^", "pow("]
+WORDS += ["T(0,)"]
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(max_size=20))

@@ -37,8 +37,8 @@ def test_where_nothing_tells_the_choice_is_named(saved):
     path = saved(table("", "NA"))
     assert means(read_groups(path, "g", "y", na_label="keep"))["NA"] == 30
     assert read_groups(path, "g", "y", na_label="drop").dropped == 2
-    printed = fit(path, "--group", "g", "--response", "y", "--na-label", "drop").stdout
-    assert "4 observations in 2 groups" in printed
+    printed = fit(path, "--group", "g", "--response", "y", "--na-label", "keep").stdout
+    assert "6 observations in 3 groups" in printed
     with pytest.raises(InputError, match="keep or drop"):
         read_groups(path, "g", "y", na_label="yes")
 

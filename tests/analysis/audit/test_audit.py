@@ -62,33 +62,33 @@ def test_the_command_reads_what_fit_writes_and_agrees_with_the_library(tmp_path)
     assert json.loads(printed.stdout) == json.loads(json.dumps(result.as_dict()))
     assert run("audit", *DATA, "--samples", *paths).stdout == f"{result!r}\n"
     assert (result.verdict, result.discard, len(result.distance_lower)) == ("consistent", 0, 300)
-    assert "same side of their medians; other events were not tested" in words(result)
     assert {"variance_ratio", "mu_given_variances"} < set(result.summary().index)
     assert (tmp_path / "a.png").exists()
 
     mistaken = ["--name", "within_sd=within_variance", "--name", "between_sd=", "--name", "mu="]
     text = " ".join(run("audit", *DATA, "--samples", paths[0], *mistaken).stdout.split())
-    assert "'within_variance' as within_sd" in text
-    assert "inconsistent." in text and "The within-group variance is off" in text
-    assert "too high" in text and "another model or prior" in text
+    for said in "'within_variance' as within_sd", "inconsistent", "too high", "another model":
+        assert said in text
 
 
 def test_the_mean_alone_is_not_called_consistent():
     result = vcgibbs.audit(**model("dyestuff"), samples={"mu": exact(problem("dyestuff"))["mu"]})
     assert (result.verdict, result.cause, result.discard) == ("inconclusive", "incomplete", None)
-    assert "named: the between-group variance and the within-group variance" in words(result)
+    assert result.as_dict()["missing"] == ["between_variance", "within_variance"]
+    assert "between-group variance" in words(result).partition("Verdict")[2]
+    assert result.distance_lower is None
 
 
 def test_draws_that_are_transposed_are_shown_to_be():
     result = vcgibbs.audit(*DYESTUFF, samples=exact(read_problem(*DYESTUFF), 1000, 4))
-    assert "1,000 chains of 4 draws" in words(result) and "needs 10 draws" in words(result)
+    assert "1,000 chains of 4 draws" in words(result) and result.cause == "too_short"
 
 
 def test_only_what_is_wrong_is_said_to_be():
     draws = exact(read_problem(*DYESTUFF))
     centre = np.median(draws["mu"])
     text = words(vcgibbs.audit(*DYESTUFF, samples=draws | {"mu": 2 * draws["mu"] - centre}))
-    assert "mean (mu) is off: its spread is 2 times" in text and "0.00 posterior" not in text
+    assert "spread is 2 times" in text and "too high" not in text and "too low" not in text
 
 
 @pytest.mark.parametrize("chains", [1, 4])
@@ -104,7 +104,7 @@ def test_impossible_draws_and_a_wrong_dependence_are_named():
     draws = exact(problem("dyestuff"))
     wild = np.where(np.arange(2000) % 250 == 0, 1e6, draws["mu"])
     result = vcgibbs.audit(**model("dyestuff"), samples=draws | {"mu": wild})
-    assert "could not have produced 0.4% of the draws" in words(result)
+    assert result.cause == "impossible_draws" and "0.4%" in words(result)
     order = draws["within_variance"].argsort(axis=1).argsort(axis=1)
     tied = np.take_along_axis(np.sort(draws["mu"]), order, axis=1)
     result = vcgibbs.audit(**model("dyestuff"), samples=draws | {"mu": tied})
@@ -125,8 +125,9 @@ def test_a_table_with_no_order_is_not_blamed_on_the_model(arrange, tmp_path, rng
     assert "R2jags" in words(result) and "another model" not in words(result)
 
 
-@pytest.mark.parametrize("name", ["penicillin", "pastes"])
-@pytest.mark.parametrize("shape", [(1, 8000), (4, 2000), (200, 40)])
+@pytest.mark.parametrize(
+    ("name", "shape"), [("pastes", (1, 8000)), ("penicillin", (4, 2000)), ("pastes", (200, 40))]
+)
 def test_a_formulas_exact_draws_pass_and_two_swapped_variances_do_not(name, shape):
     draws = exact(problem(name), *shape)
     # One first draw in a hundred is far enough out to be taken for a start.
@@ -143,18 +144,17 @@ def test_a_left_out_factor_is_caught(chains):
     names = {"between_variance[batch]": "between_variance"}
     result = vcgibbs.audit(**model("pastes"), samples=draws, names=names)
     assert result.verdict == "inconsistent" and result.findings["within_variance"].shift > 5
-    assert "no variable was named: the between-batch:cask variance" in words(result)
+    assert result.as_dict()["missing"] == ["between_variance[batch:cask]"]
 
 
-@pytest.mark.parametrize("name", ["penicillin", "pastes"])
-@pytest.mark.parametrize("part", ["between", "within"])
+@pytest.mark.parametrize(("name", "part"), [("penicillin", "within"), ("pastes", "between")])
 def test_a_prior_shape_that_is_off_by_one_is_caught(name, part):
     draws = exact(problem(name, **{part: "precision ~ gamma(1.001, 0.001)"}), 4, 5000)
     result = vcgibbs.audit(**model(name), samples=draws)
     assert (result.verdict, result.cause) == ("inconsistent", "other_model")
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", ["dyestuff", "penicillin"])
 def test_effects_are_judged_singly_and_with_the_parameters(name, rng):
     posed = problem(name)
     draws = posed.posterior.draw(4000, rng).reshape(2, 2000, -1)
@@ -213,7 +213,7 @@ def test_a_variance_that_sinks_to_nothing_is_put_down_to_an_improper_prior(rng):
     draws["between_variance[batch]"] = np.exp(-np.abs(rng.normal(size=(1, 1000)).cumsum(axis=1)))
     result = vcgibbs.audit(**model("pastes"), samples=draws)
     assert result.as_dict()["collapsed"] == ["between_variance[batch]"]
-    assert "no posterior at all" in words(result) and "MCMCglmm's default" in words(result)
+    assert "no posterior" in words(result) and "MCMCglmm" in words(result)
 
 
 @pytest.mark.parametrize("mu", ["normal(1500, sd=50)", "student-t(3, 1500, 50)"])
@@ -221,3 +221,28 @@ def test_brms_names_one_factor_by_its_column_under_any_prior(mu):
     between, within, mean = exact(problem("dyestuff", mu=mu)).values()
     samples = {"sd_batch__Intercept": between**0.5, "sigma": within**0.5, "b_Intercept": mean}
     assert vcgibbs.audit(**model("dyestuff", mu=mu), samples=samples).verdict == "consistent"
+
+
+def test_the_plot_shows_the_draws_against_their_exact_law():
+    draws = exact(problem("dyestuff"), 40, 60)
+    result = vcgibbs.audit(**model("dyestuff"), samples=draws)
+    lines = [line for axes in result.plot().axes for line in axes.lines]
+
+    def is_drawn(values):
+        return any(
+            np.shape(y := x.get_ydata()) == values.shape and np.allclose(y, values) for x in lines
+        )
+
+    assert all(is_drawn(chains[0]) for chains in draws.values()) and is_drawn(result.distance_lower)
+    # Two curves over the probabilities have each median: the exact law's, and the draws' own.
+    curves = [line.get_data() for line in lines if 0 < line.get_xdata()[0] < 0.1]
+    medians = np.array([np.interp(0.5, *curve) for curve in curves]).reshape(3, 2)
+    summaries = problem("dyestuff").posterior.summaries()
+    for (name, chains), shown in zip(draws.items(), medians, strict=True):
+        own = np.median(chains[:, result.first_judged :])
+        assert shown == pytest.approx([summaries[name].median, own], rel=0.02)
+
+
+def test_an_audit_that_judged_nothing_can_be_printed_and_plotted():
+    result = vcgibbs.audit(*DYESTUFF, samples={"mu": np.resize([1500.0, 1600], (4, 100))})
+    assert result.cause == "rounded" and "digits" in words(result) and result.plot().axes

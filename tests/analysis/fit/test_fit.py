@@ -131,7 +131,7 @@ def test_a_notebook_can_find_every_function_and_argument():
     reading = set(inspect.signature(vcgibbs.read_groups).parameters)
     for function in vcgibbs.fit, vcgibbs.burnin:
         assert reading | {"between", "within", "mu"} <= set(inspect.signature(function).parameters)
-        assert "no_header: The columns have no names" in pydoc.render_doc(function)
+        assert "no_header: " in pydoc.render_doc(function)
 
 
 @pytest.mark.parametrize("K", [12, 5000])

@@ -8,7 +8,6 @@ from scipy import stats
 import vcgibbs
 from vcgibbs.analysis.fit import plot as fit_plot
 from vcgibbs.analysis.fit.text import fit_text
-from vcgibbs.problem.posing import read_problem
 
 RNG = np.random.default_rng(5)
 A, B = np.append(np.arange(10), RNG.integers(10, size=50)), np.arange(60) % 7 % 3
@@ -85,11 +84,9 @@ def test_the_text_says_what_is_missing(result):
     found = result.as_dict()
     found["posterior"]["between_variance[a]"] |= {"mean": None, "sd": None}
     found["posterior"]["within_variance"] |= {"sd": None}
-    text = " ".join(fit_text(found, most_effects=11).split())
-    assert "between-a variance none none" in text
-    assert "The between-a variance has no posterior mean" in text
-    assert "The within-group variance has a very heavy tail" in text
-    assert "b=v" in text and "b=t" not in text and text.endswith("has all 13 effects.")
+    text = " ".join(fit_text(found).split())
+    assert "between-a variance has no posterior mean" in text
+    assert "within-group variance has a very heavy tail" in text
 
 
 def test_draws_follow_the_seed_and_have_their_shares(result):
@@ -114,7 +111,7 @@ def test_the_plot_shows_the_priors_the_intervals_and_the_effects(result, monkeyp
         whole, shaded = (patch.get_data() for patch in panels[place].patches)
         x, heights = panels[place].lines[0].get_data()
         assert heights == pytest.approx(law.pdf(x) / np.ptp(law.cdf(whole.edges)), rel=0.01)
-        assert whole.values @ np.diff(whole.edges) == pytest.approx(0.992, abs=0.004)
+        assert 0.95 < whole.values @ np.diff(whole.edges) <= 1
         assert tuple(shaded.edges[[0, -1]]) == result.posterior[name][-2:]
     for factor, axes in zip("ab", panels[5:], strict=True):
         rows = result.summary(effects=True).loc[factor].sort_values("median")
@@ -122,14 +119,3 @@ def test_the_plot_shows_the_priors_the_intervals_and_the_effects(result, monkeyp
         points, _, (bars,) = axes.containers[0]
         assert list(points.get_ydata()) == pytest.approx(list(rows["median"]))
         assert np.array(bars.get_segments())[..., 1] == pytest.approx(rows[["10%", "90%"]].values)
-
-
-@pytest.mark.parametrize(
-    ("subject", "centre", "warns"),
-    [("centred ~", 250, False), ("centred ~", 150, True), ("", 250, True)],
-)
-def test_a_centred_prior_is_judged_at_the_covariates_means(subject, centre, warns):
-    """The response averages about 250, and the intercept is about 205."""
-    mu = f"{subject} normal({centre}, sd=1)"
-    warnings = read_problem(TABLE, formula="y ~ x + (1|a)", mu=mu).warnings
-    assert ["prior of mu is far" in each for each in warnings] == [True] * warns

@@ -57,3 +57,7 @@ def test_effects_that_are_not_shown_are_counted():
     result = small_fit(7, effects=True).as_dict()
     assert "all 7 effects" in fit_text(result, most_effects=2)
     assert "all 7 effects" not in fit_text(result)
+
+
+def test_an_estimated_median_is_not_printed_to_more_digits_than_it_has():
+    assert last_digit(printed(52.35561, 2.94123, False)[1]["median"]) >= 0.001

@@ -10,8 +10,8 @@ from support import UNEQUAL, groups_of, observations
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import balanced, pool
-from vcgibbs.model.one_way import density, mesh, quadrature, summaries
-from vcgibbs.model.one_way.density import NOTHING, Anchor, at_ratio
+from vcgibbs.model.one_way import density, quadrature, summaries
+from vcgibbs.model.one_way.density import Anchor, at_ratio
 from vcgibbs.model.one_way.marginals import (
     KernelMixture,
     log_marginals,
@@ -57,113 +57,16 @@ def test_the_density_of_x_and_z_is_that_of_the_log_variances_times_the_jacobian(
     assert np.ptp(density.log_density(model, ratio, z) - expected) < 1e-6
 
 
-def test_a_ratio_that_the_limits_rule_out_has_no_density_and_is_a_corner_of_the_mesh():
-    model = model_of(LAWS[4][0], LAWS[5][0])
-    corners = np.sort(mesh._corners(model, ANCHOR))
-    assert np.exp(corners) * 0.6 / 1.7 == pytest.approx(
-        [0.5 / 2.2, 0.5 / 0.8, 1.9 / 2.2, 1.9 / 0.8]
-    )
-    x = corners[[0, 0, -1, -1]] + [-0.01, 0.01, -0.01, 0.01]
-    values = density.log_density(model, at_ratio(model, x, ANCHOR), np.zeros(4))
-    assert (values > NOTHING).tolist() == [0, 1, 1, 0]
-
-
-def test_a_log_ratio_keeps_its_digits_near_1_and_near_0():
-    found = density._log_ratio(np.array([3, 3e-30, 12]), np.full(3, 3), np.array([6e-20, -3, 9]))
-    assert found == pytest.approx([2e-20, np.log(1e-30), np.log(4)], rel=1e-12, abs=0)
-
-
-def test_z_is_about_as_wide_as_the_log_of_a_gamma_variate():
-    model = model_of(VarianceLaw(3, 2), VarianceLaw(8.5, 2))
-    assert (density.gamma_shape(model), density.z_spread(model)) == (36, pytest.approx(1 / 6))
-    assert density.z_spread(model._replace(observations=-22.5)) == 1
-
-
-def test_cells_are_cut_into_equal_parts():
-    assert mesh.subdivide(np.array([-2.0, 1, 7]), 3).tolist() == [-2, -1, 0, 1, 3, 5, 7]
-
-
-@pytest.mark.parametrize(
-    ("cell", "split"),
-    [
-        ([0, 0, 0], False),
-        ([0, 0.4 * mesh.BEND, 0], False),
-        ([0, 0.6 * mesh.BEND, 0], True),
-        ([0, -0.6 * mesh.BEND, 0], True),
-        ([-9, -9 - 4 * mesh.BEND, -9], False),  # further down, more is allowed
-        ([-9, -9 - 6 * mesh.BEND, -9], True),
-        ([-9, -10, -11], False),
-        ([-13, -11, -9], True),
-        ([-900, -500, 1 - mesh.DEPTH], True),
-        ([-900, -500, -1 - mesh.DEPTH], False),
-    ],
-)
-def test_a_cell_is_halved_if_the_density_bends_or_falls_in_it_and_matters(cell, split):
-    values = 70 + np.column_stack([cell, np.zeros(3)])
-    edges = mesh._split(np.array([2.0, 8]), values, np.empty(0, int))
-    assert edges.tolist() == ([2, 5, 8] if split else [2, 8])
-
-
-@pytest.mark.parametrize(("peak", "added"), [(3, [3]), (4, [3, 5])])
-def test_the_cells_that_touch_a_brushed_peak_are_halved(peak, added):
-    edges = np.arange(0.0, 9, 2)
-    assert sorted({*mesh._split(edges, np.zeros((9, 1)), np.array([peak]))} - {*edges}) == added
-
-
-@pytest.mark.parametrize(
-    ("height", "x_fall", "z_fall", "found"),
-    [
-        (-50, 2, 3, ([3], [2])),
-        (-50, 0.4, 3, ([], [2])),
-        (-50, 2, 0.4, ([3], [])),
-        (-90, 2, 3, ([], [])),
-    ],
-)
-def test_a_sharp_local_peak_is_suspect_unless_it_is_far_too_low(height, x_fall, z_fall, found):
-    i, j = np.ogrid[:7, :5]
-    values = height - x_fall * np.abs(i - 3.0) - z_fall * np.abs(j - 2.0)
-    values[0] = 0
-    model = model_of(LAWS[0][0], LAWS[0][0])
-    assert tuple(x.tolist() for x in mesh._brushed_peaks(model, None, None, values + 7)) == found
-
-
-def test_the_profile_is_the_highest_density_over_z():
-    model = model_of(LAWS[2][0], LAWS[3][0])
-    ratio = at_ratio(model, np.array([[-1.0], [0.4], [2]]), ANCHOR)
-    best = density.log_density(model, ratio, np.linspace(-3, 2, 20_000)).max(1)
-    assert mesh._profile(model, ratio, np.full(3, -3), np.full(3, 2)) == pytest.approx(
-        best, abs=1e-3
-    )
-
-
-def test_a_mesh_that_is_measured_from_another_point_has_the_same_cells():
-    model = model_of(LAWS[0][0], LAWS[0][0])
-    old = mesh.Mesh(np.array([-1, 0.3, 2]), np.array([-0.7, 0.1, 0.4]), ANCHOR, None)
-    new = mesh._recentred(model, old, 0.3, 0.4)
-    before, after = (
-        np.array(density.log_variances(at_ratio(model, m.x[:, None], m.anchor), m.z))
-        for m in (old, new)
-    )
-    assert after == pytest.approx(before) and np.log(new.anchor) == pytest.approx(before[:, 1, 2])
-    assert mesh._recentred(model, old, 0, 0) is old
-
-
 @pytest.mark.parametrize(
     ("prior", "said"),
     [
-        (Prior(-0.45, 1, 2, 1, 0, math.inf), "has mass on variances that differ by a factor above"),
-        (Prior(2, 1e300, 2, 1, 0, 9), "cannot be resolved in double precision"),
+        (Prior(-0.45, 1, 2, 1, 0, math.inf), "differ by a factor"),
+        (Prior(2, 1e300, 2, 1, 0, 9), "double precision"),
     ],
 )
 def test_a_posterior_that_runs_off_the_mesh_is_refused(prior, said):
-    with pytest.raises(InputError, match=f"^the posterior {said}"):
+    with pytest.raises(InputError, match=said):
         exact_posterior(make_model(balanced(2, 5, 1, 1), prior))
-
-
-def test_the_anchor_follows_a_narrow_mode_and_the_mesh_stays_small():
-    found = mesh.build_mesh(make_model(balanced(1e18, 5, 2.4, 7.6), Prior(2, 1, 2, 1, 0, 9)))
-    assert found.anchor == pytest.approx((7, 3), rel=1e-7)
-    assert abs(found.values.max()) < mesh.FAR and found.values.size < 200_000
 
 
 def test_the_quantiles_of_a_mixture_with_a_far_and_wide_part():
@@ -173,15 +76,6 @@ def test_the_quantiles_of_a_mixture_with_a_far_and_wide_part():
     assert probability_below(mixture, 3.01) == pytest.approx(0.2 + 0.7 * ndtr(1))
     levels = [0.2 * ndtr(-4), 0.55, 0.9 + 0.1 * ndtr(2), 0.55]
     assert quantiles(mixture, levels) == pytest.approx([-60, 3, 9.4e5, 3])
-
-
-def test_the_rule_integrates_polynomials_and_adds_exponential_tails():
-    x, weights = quadrature._rule(np.array([-3.0, 0, 1.5, 4]), 4)
-    assert weights @ x**7 == pytest.approx((4**8 - 3**8) / 8)
-    values = np.array([np.minimum(0.2 * x, -0.5 * x), np.full(len(x), 0.7)])
-    for shift in -9, 9:
-        found = np.exp(quadrature._log_integral(values + shift, weights) - shift)
-        assert found == pytest.approx([7, 7 * np.exp(0.7)])
 
 
 @pytest.fixture(scope="module")

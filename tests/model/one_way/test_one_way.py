@@ -95,19 +95,18 @@ def test_the_data_come_back_in_their_own_units(scaled):
     assert list(scaled.moment_orders().values()) == [3 + 11 / 2, 6 + 49 / 2, np.inf]
 
 
-def test_mu_and_the_effects_have_their_laws_given_a_draw(scaled):
+def test_mu_and_the_effects_have_their_laws_given_a_draw(scaled, rng):
     draws, sizes = np.array([[[300.0, 2000, 1090]], [[5000, 800, 1150]]]), np.array(UNEQUAL)
     means, sds = scaled.coefficients_given(draws)
-    effects = scaled.draw_effects(draws, np.random.default_rng(0))["group"]
-    noise = np.random.default_rng(0).standard_normal(effects.shape)
-    assert (means.shape, sds.shape, effects.shape) == ((2, 1, 1), (2, 1, 1), (2, 1, 11))
+    effects = scaled.draw_effects(np.repeat(draws, 20_000, axis=1), rng)["group"]
     for i, ((between, within, mu),) in enumerate(draws):
         inverse = np.linalg.inv(900 + between * SAME + within * np.eye(49))
         assert means[i] == pytest.approx(1100 + 900 * (inverse @ (Y - 1100)).sum())
         assert sds[i] ** 2 == pytest.approx(900 - 900**2 * inverse.sum())
         precision = sizes / within + 1 / between
         centres = (np.array([y.sum() for y in SAMPLES]) / within + mu / between) / precision
-        assert (effects[i] - centres) * precision**0.5 == pytest.approx(noise[i])
+        z = (effects[i] - centres) * precision**0.5
+        assert has_mean(z, 0) and has_mean(z**2, 1) and not has_mean(z**2, 1.05)
 
 
 def test_the_density_keeps_the_shape_of_the_draws_in_any_number_of_blocks(scaled, monkeypatch, rng):
@@ -118,7 +117,7 @@ def test_the_density_keeps_the_shape_of_the_draws_in_any_number_of_blocks(scaled
 
 
 def test_without_groups_there_are_no_effects(scaled):
-    with pytest.raises(InputError, match=r"^a design without data has no group effects$"):
+    with pytest.raises(InputError, match="without data"):
         OneWay(scaled.exact).effect_summaries()
 
 
@@ -155,12 +154,8 @@ def test_the_density_ends_just_past_each_limit(column):
     words = {"between": "sd ~ uniform(20, 70)", "within": "sd ~ uniform(20, 70)"}
     draws = np.tile([900.0, 2500, 1500], (4, 1))
     draws[:, column] = 399, 401, 4899, 4901
-    assert np.isfinite(pose(DYESTUFF, **words).posterior.log_density(draws)).tolist() == [
-        0,
-        1,
-        1,
-        0,
-    ]
+    found = pose(DYESTUFF, **words).posterior.log_density(draws)
+    assert np.isfinite(found).tolist() == [False, True, True, False]
 
 
 def test_weighted_draws_have_the_posteriors_moments(rng):

@@ -1,4 +1,4 @@
-# Writes the files beside it, which only R can make. The rows are those of tests/plots.py.
+# Writes the files beside it, which only R can make. The rows are those of tests/formulas/plots.py.
 i <- 0:47
 d <- data.frame(g = paste0("p", i %/% 6), x = (i * 37) %% 23 / 4 + 1)
 d$y <- 20 + (i %/% 6 * 5) %% 8 + d$x / 2 + i %% 3 + (i * i * 7) %% 11 / 4
