@@ -48,12 +48,12 @@ def small_designs() -> dict[str, Design]:
     }
 
 
-def _engine(design: Design | Balanced) -> GeneralEngine:
+def engine_on(design: Design | Balanced) -> GeneralEngine:
     laws = mcmcglmm.laws_of(design)
     return GeneralEngine(design, laws, mixed_posterior(design, laws))
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def seconds_of(work: Callable[[], object]) -> float:
     """The best of three, to leave out compiling; of this thread, as idle BLAS threads spin."""
     return min(timeit.repeat(work, timer=time.thread_time, number=1, repeat=3))
 
@@ -61,8 +61,8 @@ def _seconds(work: Callable[[], object]) -> float:
 def ours(engine: GeneralEngine, sampler: str) -> float:
     """The seconds of one chain's iteration."""
     chain = engine.chain(sampler)
-    iterations = 1 + int(2e8 / chain.cost())
-    return _seconds(partial(chain.draws, 1, 1, rng, iterations)) / iterations
+    iterations = 1 + int(1e8 / chain.cost())
+    return seconds_of(partial(chain.draws, 1, 1, rng, iterations)) / iterations
 
 
 def _in_jags(design: Design, iterations: int) -> float:
@@ -107,7 +107,7 @@ def against_programs() -> Rows:
     """Each program beside the sampler that it runs, under inverse gamma and normal priors."""
     rows = []
     for name, design in small_designs().items():
-        engine, iterations = _engine(design), 5_000_000 // len(design.y)
+        engine, iterations = engine_on(design), 5_000_000 // len(design.y)
         plain, block = ours(engine, "mu_plus_b"), ours(engine, "two_block")
         rows.append(
             {
@@ -127,7 +127,7 @@ def against_levels() -> Rows:
     designs |= {f"crossed, K = {K:g}": crossed([K, K], 1, [1, 1, 1]) for K in (1e2, 1e6)}
     return [
         {"design": name} | {sampler: 1e9 * ours(engine, sampler) for sampler in engine.samplers}
-        for name, engine in zip(designs, map(_engine, designs.values()), strict=True)
+        for name, engine in zip(designs, map(engine_on, designs.values()), strict=True)
     ]
 
 
@@ -155,9 +155,9 @@ def against_products(insteval: str | None) -> Rows:
                 for matrix, vector in zip(matrices, vectors, strict=True):
                     matrix @ vector
 
-        return _seconds(work) / 200
+        return seconds_of(work) / 200
 
-    seconds = ours(_engine(design), "by_factor")
+    seconds = ours(engine_on(design), "by_factor")
     return [
         {
             "data": "InstEval" if insteval else "simulated",

@@ -62,7 +62,7 @@ def _rscript(script: str, *arguments: str) -> str:
     return subprocess.check_output(["Rscript", "-e", script, *arguments], text=True)
 
 
-def _exported(folder: str) -> dict[Case, str]:
+def exported(folder: str) -> dict[Case, str]:
     paths = {case: str(Path(folder, f"{case.name}.csv")) for case in SMALL}
     writes = (
         f"write.csv({x.package}::{x.name}, commandArgs(TRUE)[{i + 1}])" for i, x in enumerate(SMALL)
@@ -75,7 +75,7 @@ def against_mcmcglmm(insteval: str | None) -> Rows:
     """Effective draws a second of the worst parameter. Ours include reading and the set-up."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        paths = _exported(folder) | ({INSTEVAL: insteval} if insteval else {})
+        paths = exported(folder) | ({INSTEVAL: insteval} if insteval else {})
         read_problem(paths[SMALL[0]], formula=SMALL[0].formula)  # neither side's imports count
         for case, path in paths.items():
             started = time.perf_counter()
@@ -121,7 +121,7 @@ def whole_fits() -> Rows:
     """`vcgibbs fit`, as multiples of the time that it takes on Dyestuff."""
     with tempfile.TemporaryDirectory() as folder:
         commands = {"Dyestuff": DYESTUFF}
-        for case, path in _exported(folder).items():
+        for case, path in exported(folder).items():
             commands[case.name] = [path, "--formula", case.formula]
         for size in 10**4, 10**5:
             name = f"{10 * size:,} rows in {size:,} nested subgroups"

@@ -7,7 +7,7 @@ import shutil
 import click
 import pandas as pd
 
-from benchmarks import commands, kernel, posterior, reading, samplers
+from benchmarks import commands, kernel, pairs, posterior, reading, samplers
 from vcgibbs.pipeline.tables import markdown
 from vcgibbs.store import save
 from vcgibbs.studies.declare import Table
@@ -17,7 +17,10 @@ from vcgibbs.studies.declare import Table
 @click.option(
     "--insteval", type=click.Path(exists=True), help="lme4's InstEval as CSV, if at hand."
 )
-def main(insteval: str | None) -> None:
+@click.option(
+    "--radon", type=click.Path(exists=True), help="The Minnesota radon survey as CSV, if at hand."
+)
+def main(insteval: str | None, radon: str | None) -> None:
     if not (shutil.which("jags") and shutil.which("Rscript")):
         raise click.ClickException("first install JAGS, and R with lme4 and MCMCglmm")
     sections = {
@@ -26,6 +29,7 @@ def main(insteval: str | None) -> None:
         "An iteration beside other samplers": samplers.against_others,
         "JAGS against the exact posterior, on unequal groups": samplers.agreement,
         "The general samplers against K, in ns": kernel.against_levels,
+        "Their pairs beside their random draws": lambda: pairs.against_draws(insteval, radon),
         "The general samplers beside JAGS and MCMCglmm": kernel.against_programs,
         "`by_factor` beside its sparse products": lambda: kernel.against_products(insteval),
         "The posterior beside lmer's estimate, in seconds": lambda: posterior.against_lmer(

@@ -10,29 +10,49 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from filelock import FileLock
-from numba.core import event
-from numba.extending import register_jitable
+from numba import types
+from numba.core import cgutils, event
+from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.np.arrayobj import populate_array
 from platformdirs import user_cache_path
 
 from vcgibbs.sources import fingerprint
 
 F = TypeVar("F", bound=Callable[..., Any])
 _settings: Any = numba.config
-_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _OPTIONS | {"no_cpython_wrapper": True}
 
 
-def formula(function: F) -> F:
+def formula(function: F, **options: Any) -> F:
     """Mark a function as callable from compiled code. From Python it stays plain NumPy.
 
-    It may not allocate arrays: reference counting is off, since it would cost as much as the
-    arithmetic of an iteration.
+    It may make no array but a `stack_array`: reference counting is off, since it would cost as much
+    as the arithmetic of an iteration.
     """
-    return register_jitable(forceinline=True, _nrt=False, **_INNER)(function)
+    return register_jitable(forceinline=True, _nrt=False, **_INNER, **options)(function)
 
 
 def routine(function: F) -> F:
-    """A formula that is too long to copy into each caller, or that allocates."""
-    return register_jitable(forceinline=False, _nrt=True, **_INNER)(function)
+    """A formula that is too long to copy into each caller."""
+    return register_jitable(forceinline=False, _nrt=False, **_INNER)(function)
+
+
+def stack_array(rows: int, columns: int) -> np.ndarray:
+    """An empty array for a formula's own use. It is gone when that returns."""
+    return np.empty((rows, columns))
+
+
+type_callable(stack_array)(lambda context: lambda rows, columns: types.float64[:, ::1])
+
+
+@lower_builtin(stack_array, types.intp, types.intp)
+def _on_the_stack(context: Any, builder: Any, signature: Any, shape: Any) -> Any:
+    array, size = context.make_array(signature.return_type)(context, builder), cgutils.intp_t(8)
+    data = builder.alloca(array.data.type.pointee, builder.mul(*shape))
+    strides = builder.mul(shape[1], size), size
+    populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+    return array._getvalue()
 
 
 @cache
@@ -54,7 +74,7 @@ def _writable(folder: Path) -> bool:
     return True
 
 
-def jit(function: F) -> F:
+def jit(function: F, **options: Any) -> F:
     """Compile a function of this package on first use, and keep the machine code on disk."""
     if _settings.DISABLE_JIT:
         return function
@@ -64,7 +84,7 @@ def jit(function: F) -> F:
     saved = _writable(folder)
     _settings.CACHE_DIR = str(folder)
     try:
-        compiled: Any = numba.njit(cache=saved, nogil=True, error_model="numpy")(function)
+        compiled: Any = numba.njit(cache=saved, nogil=True, **_OPTIONS, **options)(function)
     finally:
         _settings.CACHE_DIR = root
     if saved:

@@ -1,6 +1,7 @@
 """What an iteration of a pair costs, so that a budget can be kept without reading a clock.
 
 All prices are in nanoseconds, roughly, on one core. They bear on no chain's law.
+benchmarks/pairs.py sets the general engine's beside its time.
 """
 
 import math
@@ -23,11 +24,11 @@ class Prices(NamedTuple):
 
 
 ONE_WAY_PRICES = Prices(32, 64, 150, 100, 1700, twins=1.6)
-GENERAL_PRICES = Prices(64, 64, 150, 200, 1700, twins=2)
+GENERAL_PRICES = Prices(60, 80, 120, 130, 1700, twins=1.7)
 # The rest of the one-way engine: μ, each size of group, and each size in μ's marginal law.
 MU, STRATUM, MARGINAL_STRATUM = 32, 29, 4
-# The rest of the general engine: a product in a sparse sum, a sum, and a move's random draw.
-ENTRY, ROW, DRAW = 0.6, 2.0, 28.0
+# The rest of the general engine: one lane's share of a product in a sparse sum, and a move's draw.
+ENTRY, DRAW = 0.12, 11
 
 
 class Typical(NamedTuple):

@@ -14,7 +14,7 @@ from vcgibbs.samplers.variances.coupling import (
 )
 from vcgibbs.samplers.variances.laws import given_auxiliary
 from vcgibbs.samplers.variances.proposals import (
-    gamma_acceptance,
+    accepts_gamma,
     gamma_proposal,
     normal_acceptance,
     normal_proposal,
@@ -72,7 +72,7 @@ def test_an_inverse_gamma_proposal_touches_the_law_near_its_mode(prior):
     law = prior._replace(shape=prior.shape + 9, scale=21.0)
     proposal, peak = gamma_proposal(law), find_peak(law, 1e-9)
     assert_touches(
-        lambda v: gamma_acceptance(law, proposal, v),
+        lambda v: optimize.bisect(lambda x: accepts_gamma(law, proposal, v, x) - 0.5, -1e3, 1),
         lambda v: log_density(law, v) - log_density(VarianceLaw(law.shape, proposal.scale), v),
         proposal.touch,
     )

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
+from vcgibbs.samplers.general.compact import formula, jit
+from vcgibbs.samplers.general.matrices import Moves
 from vcgibbs.samplers.general.moves import (
     Scratch,
     draw_noise,
@@ -15,7 +16,7 @@ from vcgibbs.samplers.general.moves import (
     scratch_for,
     turn_back,
 )
-from vcgibbs.samplers.general.program import Program, Variances
+from vcgibbs.samplers.general.program import Program, Remainders, Variances
 from vcgibbs.samplers.general.schedule import AUXILIARY, MOVES, SCALE, Instruction
 from vcgibbs.samplers.general.sums import prior_of, regression_sums, rescale, sum_of_squares
 from vcgibbs.samplers.variances.laws import (
@@ -59,8 +60,14 @@ def _variance(
 
 
 @formula
-def _noise_of_usual_size(laws: Array, low: int, high: int, noise: Array, rng: Generator) -> None:
-    """Only the sign of a normal variate is random."""
+def _noise(
+    moves: Moves, first: int, stop: int, laws: Array, noise_free: bool, noise: Array, rng: Generator
+) -> None:
+    """On the noise-free path each variate has its usual size, and only its sign is random."""
+    low, high = moves.edges[first], moves.edges[stop]
+    if not noise_free:
+        draw_noise(laws, low, high, noise, rng)
+        return
     for j in range(low, high):
         if laws[j].is_normal:
             noise[j] = math.copysign(1.0, rng.standard_normal())
@@ -68,32 +75,13 @@ def _noise_of_usual_size(laws: Array, low: int, high: int, noise: Array, rng: Ge
             noise[j] = math.sqrt(laws[j].freedom)
 
 
-@formula
-def _iterate(
-    program: Program, state: Array, noise_free: bool, noise: Array, scratch: Scratch, rng: Generator
-) -> None:
-    moves, instructions = program.moves, program.schedule.instructions
-    for position in range(len(instructions)):
-        instruction = instructions[position]
-        if instruction.action == MOVES:
-            first, stop = instruction.first_move, instruction.stop_move
-            low, high = moves.edges[first], moves.edges[stop]
-            if noise_free:
-                _noise_of_usual_size(program.path_noise, low, high, noise, rng)
-            else:
-                draw_noise(program.noise, low, high, noise, rng)
-            factorise(moves, first, stop, state, scratch)
-            move(moves, first, stop, state, noise, scratch)
-        elif instruction.action == SCALE:
-            _scale(program.variances, instruction.variance, state, noise_free, rng)
-        else:
-            _variance(program.variances, instruction, state, noise_free, rng)
-    turn_back(program.remainders, state, scratch.spare)
-
-
 @jit
 def _run(
-    program: Program,
+    instructions: Array,
+    variances: Variances,
+    moves: Moves,
+    laws: Array,
+    remainders: Remainders,
     states: Array,
     thin: int,
     kept: Array,
@@ -102,13 +90,26 @@ def _run(
     scratch: Scratch,
     rng: Generator,
 ) -> None:
+    spare = scratch.spare
     chains, draws, width = kept.shape
     for chain in range(chains):
+        state = states[chain]
         for draw in range(draws):
             for _ in range(thin):
-                _iterate(program, states[chain], noise_free, noise, scratch, rng)
+                for position in range(len(instructions)):
+                    instruction = instructions[position]
+                    if instruction.action == MOVES:
+                        first, stop = instruction.first_move, instruction.stop_move
+                        _noise(moves, first, stop, laws, noise_free, noise, rng)
+                        factorise(moves, first, stop, state, scratch)
+                        move(moves, first, stop, state, noise, scratch)
+                    elif instruction.action == SCALE:
+                        _scale(variances, instruction.variance, state, noise_free, rng)
+                    else:
+                        _variance(variances, instruction, state, noise_free, rng)
+                turn_back(remainders, state, spare)
             for j in range(width):
-                kept[chain, draw, j] = states[chain, j]
+                kept[chain, draw, j] = state[j]
 
 
 def run_chains(
@@ -126,7 +127,19 @@ def run_chains(
     """
     states, kept = np.array(starts, dtype=float, order="C"), np.empty((len(starts), draws, width))
     noise, scratch = np.zeros(len(program.noise)), scratch_for(program, states.shape[1], np.zeros)
-    _run(program, states, int(thin), kept, noise_free, noise, scratch, rng)
+    laws = program.path_noise if noise_free else program.noise
+    parts = program.variances, program.moves, laws, program.remainders
+    _run(
+        program.schedule.instructions,
+        *parts,
+        states,
+        int(thin),
+        kept,
+        noise_free,
+        noise,
+        scratch,
+        rng,
+    )
     return kept
 
 

@@ -11,12 +11,13 @@ them, are made lane by lane.
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.compiled import formula
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.general.lanes import LANES, in_lanes
+from vcgibbs.samplers.general.compact import formula
+from vcgibbs.samplers.general.lanes import LANES, Number, in_lanes
 from vcgibbs.samplers.general.matrices import MoveCoupling
 from vcgibbs.samplers.general.moves import (
     Scratch,
@@ -26,10 +27,9 @@ from vcgibbs.samplers.general.moves import (
     factorise,
     find_shift,
     move,
-    turn_back,
 )
 from vcgibbs.samplers.general.program import Program, Variances
-from vcgibbs.samplers.general.schedule import AUXILIARY, MOVES, SCALE, Instruction
+from vcgibbs.samplers.general.schedule import AUXILIARY, Instruction, Schedule
 from vcgibbs.samplers.general.sums import prior_of, regression_sums, rescale, sum_of_squares
 from vcgibbs.samplers.interface import CHAIN, TWIN
 from vcgibbs.samplers.variances.coupling import (
@@ -64,8 +64,12 @@ class Batch(NamedTuple):
     noise: Array  # by draw: the same, as one side takes it
     shift: Array  # by draw: what the partner must add to it in order to meet
     depth: Array  # that of the UniformPoint at the shared noise
-    sums: Array  # indexed (side, 2, lane): results of the linear algebra
-    chosen: Array  # by side: what was chosen in each lane, for the linear algebra to go on with
+    # The rest pass numbers between the linear algebra and the work in each lane.
+    squares: Array  # by side: a sum of squares
+    products: Array  # by side: a sum of products
+    drawn: Array  # by side: the variance that a `scale` step drew
+    multiple: Array  # by side: how much of the shift its partner adds to the noise
+    variance_gap: Array  # by side: from its partner
 
 
 @formula
@@ -78,20 +82,22 @@ def agree(states: Array, side: int, lane: int, first: int, stop: int) -> bool:
 
 @formula
 def _scale_law(variances: Variances, v: int, batch: Batch, side: int, lane: int) -> VarianceLaw:
-    squares, products = batch.sums[side, 0, lane], batch.sums[side, 1, lane]
+    squares, products = batch.squares[side, lane], batch.products[side, lane]
     variance, within = batch.states[side, v, lane], batch.states[side, variances.within, lane]
     return given_regression(prior_of(variances, v), squares, products, variance, within)
 
 
 @formula
-def _scale(
+def couple_scales(
     variances: Variances, instruction: Instruction, batch: Batch, sides: int, rng: Generator
 ) -> None:
+    """A `scale` step. Here and below, `sides` is the most that any lane is running."""
     v, reach = instruction.variance, REACH if instruction.meets else 0.0
-    states, sums, chosen = in_lanes(batch.states), in_lanes(batch.sums), in_lanes(batch.chosen)
+    states, drawn = in_lanes(batch.states), in_lanes(batch.drawn)
+    squares, products = in_lanes(batch.squares), in_lanes(batch.products)
     for side in range(sides):
-        sums[side, 0], sums[side, 1] = regression_sums(variances, v, states[side])
-        chosen[side] = states[side, v]  # for the lanes that are idle
+        squares[side], products[side] = regression_sums(variances, v, states[side])
+        drawn[side] = states[side, v]  # for the lanes that are idle
     for lane in range(LANES):
         if batch.sides[lane] == 0:
             continue
@@ -100,11 +106,11 @@ def _scale(
             law = _scale_law(variances, v, batch, side, lane)
             other = _scale_law(variances, v, batch, side + 1, lane)
             draws = couple_scale(law, other, reach, point, rng)
-            batch.chosen[side, lane], batch.chosen[side + 1, lane] = draws
+            batch.drawn[side, lane], batch.drawn[side + 1, lane] = draws
     for side in range(sides):
-        rescale(variances, v, chosen[side], states[side])
+        rescale(variances, v, drawn[side], states[side])
     if instruction.needs_equal_effects:
-        first, stop = int(variances.own[v].first_effect), int(variances.own[v].stop_effect)
+        first, stop = variances.own[v].first_effect, variances.own[v].stop_effect
         for lane in range(LANES):
             for side in range(0, batch.sides[lane], 2):
                 if not agree(batch.states, side, lane, first, stop):
@@ -112,19 +118,19 @@ def _scale(
 
 
 @formula
-def _variance(
+def couple_variances(
     variances: Variances, instruction: Instruction, batch: Batch, sides: int, rng: Generator
 ) -> None:
     """All the sides share the auxiliary variate, and twins share the pair's point."""
     v, reach = instruction.variance, REACH if instruction.meets else 0.0
     states, prior, count = batch.states, prior_of(variances, v), variances.own[v].deviations
     for side in range(sides):
-        in_lanes(batch.sums)[side, 0] = sum_of_squares(variances, v, in_lanes(states)[side])
+        in_lanes(batch.squares)[side] = sum_of_squares(variances, v, in_lanes(states)[side])
     gamma, point = math.nan, UniformPoint(math.nan, math.nan)
     for lane in range(LANES):
         for side in range(0, batch.sides[lane], 2):
-            law = given_squares(prior, count, batch.sums[side, 0, lane])
-            other = given_squares(prior, count, batch.sums[side + 1, 0, lane])
+            law = given_squares(prior, count, batch.squares[side, lane])
+            other = given_squares(prior, count, batch.squares[side + 1, lane])
             if instruction.action == AUXILIARY:
                 if side == CHAIN:
                     gamma = rng.standard_gamma(prior.power)
@@ -140,11 +146,16 @@ def _variance(
 
 
 @formula
-def _mirror(coupling: MoveCoupling, first: int, stop: int, batch: Batch) -> None:
-    """Turn the chain's noise into its twin's."""
-    for row in range(coupling.mirror_edges[first], coupling.mirror_edges[stop]):
-        along = dot(coupling.mirrors, row, in_lanes(batch.shared))
-        add_row(coupling.mirrors, row, -2.0 * along, in_lanes(batch.noise))
+def _take_noise(
+    coupling: MoveCoupling, first: int, stop: int, low: int, high: int, batch: Batch, side: int
+) -> None:
+    """The chain takes the shared noise of the moves first:stop as it is, and its twin mirrored."""
+    shared, noise = in_lanes(batch.shared), in_lanes(batch.noise)
+    for j in range(low, high):
+        noise[j] = shared[j]
+    if side == TWIN:
+        for row in range(coupling.mirror_edges[first], coupling.mirror_edges[stop]):
+            add_row(coupling.mirrors, row, -2.0 * dot(coupling.mirrors, row, shared), noise)
 
 
 @formula
@@ -155,44 +166,39 @@ def _shift_or_reflect(low: int, high: int, batch: Batch, side: int) -> None:
     for j in range(low, high):
         squares += shift[j] * shift[j]
         along += shift[j] * noise[j]
-    in_lanes(batch.sums)[side, 0], in_lanes(batch.sums)[side, 1] = squares, along
+    in_lanes(batch.squares)[side], in_lanes(batch.products)[side] = squares, along
     for lane in range(LANES):
-        own_squares, own_along = batch.sums[side, 0, lane], batch.sums[side, 1, lane]
+        own_squares, own_along = batch.squares[side, lane], batch.products[side, lane]
         if not own_squares < LOCATIONS_REACH**2:
-            batch.chosen[side, lane], batch.failed[side, lane] = 0.0, True
+            batch.multiple[side, lane], batch.failed[side, lane] = 0.0, True
         elif batch.depth[lane] >= own_along + own_squares / 2:  # the point is under both densities
-            batch.chosen[side, lane] = 1.0
+            batch.multiple[side, lane] = 1.0
         else:
-            batch.chosen[side, lane], batch.failed[side, lane] = -2 * own_along / own_squares, True
-    amount = in_lanes(batch.chosen)[side]
+            batch.multiple[side, lane], batch.failed[side, lane] = (
+                -2 * own_along / own_squares,
+                True,
+            )
+    multiple = in_lanes(batch.multiple)[side]
     for j in range(low, high):
-        noise[j] += amount * shift[j]
+        noise[j] += multiple * shift[j]
 
 
 @formula
-def _same_variances(reads: Array, states: Array, side: int, other: int, lane: int) -> bool:
-    same = True
+def _variance_gap(reads: Array, one: Array, other: Array) -> Number:
+    """It is 0 in the lanes where two sides agree on the variances that are read."""
+    gap = 0.0
     for v in range(len(reads)):
-        if reads[v] and states[side, v, lane] != states[other, v, lane]:
-            same = False
-    return same
+        if reads[v]:
+            gap += abs(one[v] - other[v])
+    return gap
 
 
 @formula
-def _can_keep_factors(reads: Array, batch: Batch, side: int) -> bool:
-    """Has this side, in every lane that runs it, the variances of the side before?"""
-    for lane in range(LANES):
-        runs = side < batch.sides[lane]
-        if runs and not _same_variances(reads, batch.states, side - 1, side, lane):
-            return False
-    return True
-
-
-@formula
-def _moves(
+def couple_moves(
     program: Program, position: int, batch: Batch, sides: int, scratch: Scratch, rng: Generator
 ) -> None:
-    moves, schedule = program.moves, program.schedule
+    """The run of moves at this position in the schedule."""
+    moves, coupling, schedule = program.moves, program.coupling, program.schedule
     instruction, reads = schedule.instructions[position], schedule.reads[position]
     first, stop = instruction.first_move, instruction.stop_move
     low, high = moves.edges[first], moves.edges[stop]
@@ -202,60 +208,34 @@ def _moves(
             if instruction.meets:
                 batch.depth[lane] = rng.standard_exponential()
 
-    states, noise, gap = in_lanes(batch.states), in_lanes(batch.noise), scratch.spare
+    states, noise, shift = in_lanes(batch.states), in_lanes(batch.noise), in_lanes(batch.shift)
+    gap = scratch.spare
     for side in range(sides):
-        if side == CHAIN or not _can_keep_factors(reads, batch, side):
+        # L is kept from the side before if that has the same variances in every lane.
+        if side == CHAIN or np.max(_variance_gap(reads, states[side - 1], states[side])) > 0:
             factorise(moves, first, stop, states[side], scratch)
         if side in (CHAIN, TWIN):
-            for j in range(low, high):
-                noise[j] = in_lanes(batch.shared)[j]
-            if side == TWIN:
-                _mirror(program.coupling, first, stop, batch)
+            _take_noise(coupling, first, stop, low, high, batch, side)
             if instruction.meets:
                 for j in range(len(gap)):
                     gap[j] = states[side + 1, j] - states[side, j]
-                shift = in_lanes(batch.shift)
-                find_shift(moves, program.coupling, first, stop, gap, shift, scratch)
+                find_shift(moves, coupling, first, stop, gap, shift, scratch)
         elif instruction.meets:
             _shift_or_reflect(low, high, batch, side - 1)
         move(moves, first, stop, states[side], noise, scratch)
 
 
 @formula
-def _settle(program: Program, position: int, batch: Batch) -> None:
+def settle(schedule: Schedule, position: int, batch: Batch, sides: int) -> None:
     """Where a run of moves has done its part in meeting, take away the gap that rounding left."""
-    states, reads, settled = (
-        batch.states,
-        program.schedule.reads[position],
-        program.schedule.settled,
-    )
-    for lane in range(LANES):
-        for side in range(0, batch.sides[lane], 2):
-            if not _same_variances(reads, states, side, side + 1, lane):
+    states, reads = in_lanes(batch.states), schedule.reads[position]
+    for side in range(0, sides, 2):
+        in_lanes(batch.variance_gap)[side] = _variance_gap(reads, states[side], states[side + 1])
+        for lane in range(LANES):
+            if batch.variance_gap[side, lane] != 0:  # the shift was worked out for other variances
                 batch.failed[side, lane] = True
-            if batch.failed[side, lane]:
+            if side >= batch.sides[lane] or batch.failed[side, lane]:
                 continue
-            for j in range(len(settled)):
-                if settled[j] == position:
-                    states[side + 1, j, lane] = states[side, j, lane]
-
-
-@formula
-def iterate(program: Program, batch: Batch, sides: int, scratch: Scratch, rng: Generator) -> None:
-    """`sides` is the most that any lane is running. The scratch is in lanes too."""
-    for lane in range(LANES):
-        for side in range(sides):
-            batch.failed[side, lane] = False
-    instructions = program.schedule.instructions
-    for position in range(len(instructions)):
-        instruction = instructions[position]
-        if instruction.action == MOVES:
-            _moves(program, position, batch, sides, scratch, rng)
-            if instruction.meets:
-                _settle(program, position, batch)
-        elif instruction.action == SCALE:
-            _scale(program.variances, instruction, batch, sides, rng)
-        else:
-            _variance(program.variances, instruction, batch, sides, rng)
-    for side in range(sides):
-        turn_back(program.remainders, in_lanes(batch.states)[side], scratch.spare)
+            for j in range(len(schedule.settled)):
+                if schedule.settled[j] == position:
+                    batch.states[side + 1, j, lane] = batch.states[side, j, lane]

@@ -9,6 +9,7 @@ Numba does not vectorise loops as short as these by itself, so the rest of this 
 vector type. Without a compiler, NumPy's rows do the same.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -18,19 +19,27 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    lower_cast,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 from numba.np.arrayobj import populate_array
 
 from vcgibbs.model.data import Array
 
-LANES = 1
+LANES = 8  # the doubles in one register of AVX-512, or two of AVX2
+assert LANES.bit_count() == 1, "LLVM pads any vector whose length is not a power of two"
 Number = Any  # a float, or one for each lane
 CACHE_LINE = 8  # doubles
 
 
 def lane_zeros(*shape: int) -> Array:
     """Zeros with a last axis of lanes, placed so that no vector straddles two cache lines."""
-    size = LANES * int(np.prod(shape))
+    size = LANES * math.prod(shape)
     room = np.zeros(size + CACHE_LINE)
     first = -(room.ctypes.data // room.itemsize) % CACHE_LINE
     return room[first : first + size].reshape(*shape, LANES)
@@ -39,6 +48,11 @@ def lane_zeros(*shape: int) -> Array:
 def in_lanes(array: Array) -> Array:
     """The same memory, as an array of vectors. It must be contiguous, with the lanes last."""
     return array
+
+
+def least(number: Number) -> float:
+    """Its least value in any lane."""
+    return np.min(number)
 
 
 class _Vector(types.Type):
@@ -120,4 +134,6 @@ _define(abs, 1, "llvm.fabs")
 _define(np.sqrt, 1, "llvm.sqrt")
 _define(np.maximum, 2, "llvm.maxnum")
 _define(np.copysign, 2, "llvm.copysign")
-_define(np.min, 1, "llvm.vector.reduce.fmin", types.float64)
+_define(np.max, 1, "llvm.vector.reduce.fmax", types.float64)
+_define(least, 1, "llvm.vector.reduce.fmin", types.float64)
+overload(least)(lambda number: (lambda number: number) if number == types.float64 else None)

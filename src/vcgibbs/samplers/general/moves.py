@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.compiled import formula
 from vcgibbs.model.data import Array
+from vcgibbs.samplers.general.compact import formula
 from vcgibbs.samplers.general.lanes import Number
 from vcgibbs.samplers.general.matrices import CholeskyPattern, MoveCoupling, Moves, Sparse
 from vcgibbs.samplers.general.program import Program, Remainders

@@ -4,12 +4,20 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from vcgibbs.compiled import formula, jit
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.general.coupling import Batch, agree, iterate
+from vcgibbs.samplers.general.compact import formula, jit
+from vcgibbs.samplers.general.coupling import (
+    Batch,
+    agree,
+    couple_moves,
+    couple_scales,
+    couple_variances,
+    settle,
+)
 from vcgibbs.samplers.general.lanes import LANES, in_lanes, lane_zeros
-from vcgibbs.samplers.general.moves import Scratch, scratch_for
+from vcgibbs.samplers.general.moves import Scratch, scratch_for, turn_back
 from vcgibbs.samplers.general.program import Program
+from vcgibbs.samplers.general.schedule import MOVES, SCALE
 from vcgibbs.samplers.interface import CHAIN, PARTNER, TWIN, TWIN_PARTNER
 
 IDLE = -1  # in place of a pair's position
@@ -30,9 +38,9 @@ def _swap_partners(batch: Batch, slow: Array) -> None:
             own += slow[row, j] * (states[CHAIN, j] - states[TWIN, j])
             partners += slow[row, j] * (states[PARTNER, j] - states[TWIN_PARTNER, j])
         agreement += own * partners
-    in_lanes(batch.chosen)[CHAIN] = agreement
+    in_lanes(batch.products)[CHAIN] = agreement
     for lane in range(LANES):
-        if batch.sides[lane] > TWIN and batch.chosen[CHAIN, lane] < 0:
+        if batch.sides[lane] > TWIN and batch.products[CHAIN, lane] < 0:
             one, other = batch.states[PARTNER, :, lane], batch.states[TWIN_PARTNER, :, lane]
             for j in range(len(one)):
                 one[j], other[j] = other[j], one[j]
@@ -47,7 +55,7 @@ def _copy(source: Array, target: Array) -> None:
 
 @formula
 def _count_sides(batch: Batch, in_hand: Array) -> int:
-    """Set how many sides each lane is to run, and return the most."""
+    """Begin an iteration: set how many sides each lane is to run, and return the most."""
     most = 0
     for lane in range(LANES):
         if in_hand[lane] == IDLE:
@@ -56,45 +64,36 @@ def _count_sides(batch: Batch, in_hand: Array) -> int:
             batch.sides[lane] = 2  # once either pair has met there are no more swaps
         else:
             batch.sides[lane] = 4
+        for side in range(batch.sides[lane]):
+            batch.failed[side, lane] = False
         most = max(most, batch.sides[lane])
     return most
 
 
 @formula
-def _run_batches(
-    program: Program,
-    slow: Array,
-    pairs: Array,
-    iterations: int,
-    times: Array,
-    in_hand: Array,
-    batch: Batch,
-    scratch: Scratch,
-    rng: Generator,
-) -> None:
-    begun = 0
-    while True:
-        for lane in range(LANES):
-            if in_hand[lane] == IDLE and begun < len(pairs):
-                _copy(pairs[begun], batch.states[:, :, lane])
-                in_hand[lane] = begun
-                begun += 1
-        sides = _count_sides(batch, in_hand)
-        if sides == 0:
-            return
-        if sides > TWIN:
-            _swap_partners(batch, slow)
-        iterate(program, batch, sides, scratch, rng)
-        for lane in range(LANES):
-            pair = in_hand[lane]
-            if pair == IDLE:
-                continue
-            met = _has_met(batch, CHAIN, lane)
-            if not met:
-                times[pair] += 1
-            if met or times[pair] > iterations:
-                _copy(batch.states[:, :, lane], pairs[pair])
-                in_hand[lane] = IDLE
+def _take_up(pairs: Array, begun: int, in_hand: Array, batch: Batch) -> int:
+    """Give each idle lane one of the pairs that are waiting. Returns how many have then begun."""
+    for lane in range(LANES):
+        if in_hand[lane] == IDLE and begun < len(pairs):
+            _copy(pairs[begun], batch.states[:, :, lane])
+            in_hand[lane] = begun
+            begun += 1
+    return begun
+
+
+@formula
+def _put_down(pairs: Array, iterations: int, times: Array, in_hand: Array, batch: Batch) -> None:
+    """Count an iteration, and free the lanes whose pairs have met or are out of time."""
+    for lane in range(LANES):
+        pair = in_hand[lane]
+        if pair == IDLE:
+            continue
+        met = _has_met(batch, CHAIN, lane)
+        if not met:
+            times[pair] += 1
+        if met or times[pair] > iterations:
+            _copy(batch.states[:, :, lane], pairs[pair])
+            in_hand[lane] = IDLE
 
 
 @jit
@@ -109,10 +108,33 @@ def _run(
     room: Scratch,
     rng: Generator,
 ) -> None:
+    """`in_hand` has the position of each lane's pair, and `times` the iteration that each is in."""
+    schedule, variances, remainders = program.schedule, program.variances, program.remainders
+    instructions, states = schedule.instructions, in_lanes(batch.states)
     scratch = Scratch(
         in_lanes(room.precisions), in_lanes(room.factor), in_lanes(room.draws), in_lanes(room.spare)
     )
-    _run_batches(program, slow, pairs, iterations, times, in_hand, batch, scratch, rng)
+    begun = 0
+    while True:
+        begun = _take_up(pairs, begun, in_hand, batch)
+        sides = _count_sides(batch, in_hand)
+        if sides == 0:
+            return
+        if sides > TWIN:
+            _swap_partners(batch, slow)
+        for position in range(len(instructions)):
+            instruction = instructions[position]
+            if instruction.action == MOVES:
+                couple_moves(program, position, batch, sides, scratch, rng)
+                if instruction.meets:
+                    settle(schedule, position, batch, sides)
+            elif instruction.action == SCALE:
+                couple_scales(variances, instruction, batch, sides, rng)
+            else:
+                couple_variances(variances, instruction, batch, sides, rng)
+        for side in range(sides):
+            turn_back(remainders, states[side], scratch.spare)
+        _put_down(pairs, iterations, times, in_hand, batch)
 
 
 def _empty_batch(program: Program, pair: Array) -> Batch:
@@ -128,8 +150,11 @@ def _empty_batch(program: Program, pair: Array) -> Batch:
         noise=lane_zeros(draws),
         shift=lane_zeros(draws),
         depth=lane_zeros(),
-        sums=lane_zeros(sides, 2),
-        chosen=lane_zeros(sides),
+        squares=lane_zeros(sides),
+        products=lane_zeros(sides),
+        drawn=lane_zeros(sides),
+        multiple=lane_zeros(sides),
+        variance_gap=lane_zeros(sides),
     )
 
 

@@ -40,8 +40,8 @@ class VarianceRows(NamedTuple):
     deviations: float  # how many there are in the whole design
     first_row: np.uint32
     stop_row: np.uint32
-    first_effect: np.uint32  # for a factor, the range of its effects in a state
-    stop_effect: np.uint32
+    first_effect: int  # for a factor, the range of its effects in a state
+    stop_effect: int
 
 
 class Variances(NamedTuple):
@@ -139,13 +139,12 @@ def _variance_work(variances: Variances, instruction: Instruction, centre: Array
 
     v, form = instruction.variance, variances.residual_form
     read = variances.own[variances.within if instruction.action == SCALE else v]
-    first, stop = int(read.first_row), int(read.stop_row)
-    entries, rows = int(variances.rows.starts[stop] - variances.rows.starts[first]), stop - first
+    entries = int(variances.rows.starts[read.stop_row] - variances.rows.starts[read.first_row])
     if v == variances.within and len(form.values) > 0:
-        entries, rows = len(form.values), len(form.starts)
+        entries = len(form.values)
     kind = KINDS[instruction.action]
     draw = work.variance_work(work.GENERAL_PRICES, kind, typical(v), typical(variances.within))
-    return 2 * (work.ENTRY * entries + work.ROW * rows) + draw
+    return 2 * work.ENTRY * entries + draw
 
 
 def pair_work(program: Program, centre: Array) -> float:
@@ -153,7 +152,7 @@ def pair_work(program: Program, centre: Array) -> float:
     moves, pattern, remainders = program.moves, program.moves.cholesky, program.remainders
     in_moves = len(moves.h.values) + len(moves.directions.values) + 2 * len(pattern.rows)
     in_factors = len(pattern.a.values) + int(np.sum(pattern.left_stops - pattern.left, dtype=int))
-    in_turns = int(np.sum(2 * remainders.factors**2 * remainders.copies + 30 * remainders.factors))
+    in_turns = int(np.sum(2 * remainders.factors**2 * remainders.copies))
     total = work.ENTRY * (3 * in_moves + 2 * in_factors + in_turns) + work.DRAW * len(program.noise)
     instructions = [each for each in program.schedule.instructions if each.action != MOVES]
     return total + sum(_variance_work(program.variances, each, centre) for each in instructions)

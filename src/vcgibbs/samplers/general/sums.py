@@ -5,10 +5,10 @@ A state is one chain's, or has a chain in each of its `lanes`.
 
 import numpy as np
 
-from vcgibbs.compiled import formula
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.samplers.general.lanes import Number
+from vcgibbs.samplers.general.compact import formula
+from vcgibbs.samplers.general.lanes import Number, least
 from vcgibbs.samplers.general.moves import dot
 from vcgibbs.samplers.general.program import Variances
 
@@ -30,7 +30,7 @@ def sum_of_squares(variances: Variances, v: int, state: Array) -> Number:
         for j in range(len(form.starts) - 1):
             term = state[j] * dot(form, j, state)
             total, size = total + term, size + abs(term)
-        if np.min(total - CANCELLED * size) > 0:  # in every lane
+        if least(total - CANCELLED * size) > 0:
             return total
     total = 0.0
     for row in range(variances.own[v].first_row, variances.own[v].stop_row):

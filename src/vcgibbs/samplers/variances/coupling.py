@@ -13,14 +13,14 @@ from vcgibbs.compiled import formula, routine
 from vcgibbs.model.one_way.conditionals import Real
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.variances.proposals import (
-    gamma_acceptance,
+    accepts_gamma,
     gamma_proposal,
     normal_acceptance,
     normal_proposal,
 )
 from vcgibbs.samplers.variances.staircase import couple_by_staircase
 
-REACH = 30.0  # the usual one
+REACH = 30.0  # for a step in which a pair tries to meet
 Pair = tuple[float, float]
 
 
@@ -75,10 +75,16 @@ def _drop(ratio: float) -> float:
 
 
 @routine
-def mirrored_gamma(shape: float, point: UniformPoint) -> UniformPoint:
-    """The mirror image of a point within its horizontal slice, on the log scale."""
+def _across_the_slice(shape: float, point: UniformPoint) -> tuple[float, float]:
+    """A point's mirror image in its horizontal slice of log gamma: gamma/shape, and the `_drop`."""
     level = _drop(point.variate / shape) + point.depth / shape
-    ratio = math.exp(slice_sum(level)) * shape / point.variate
+    return math.exp(slice_sum(level)) * shape / point.variate, level
+
+
+@formula
+def mirrored_gamma(shape: float, point: UniformPoint) -> UniformPoint:
+    """That image, as a point."""
+    ratio, level = _across_the_slice(shape, point)
     return UniformPoint(shape * ratio, max(shape * (level - _drop(ratio)), 0.0))
 
 
@@ -96,7 +102,8 @@ def couple_inverse_gamma(
     ratio = y / x
     if shape * math.log(ratio) - point.variate * (ratio - 1) >= -point.depth:
         return draw, draw
-    return draw, y / mirrored_gamma(shape, point).variate
+    mirrored, _ = _across_the_slice(shape, point)
+    return draw, y / (shape * mirrored)
 
 
 @formula
@@ -123,9 +130,9 @@ def couple_tapered(
     while True:
         tried_x, tried_y = couple_inverse_gamma(x.shape, for_x.scale, for_y.scale, reach, point)
         level = -rng.standard_exponential()
-        if math.isnan(draw_x) and gamma_acceptance(x, for_x, tried_x) >= level:
+        if math.isnan(draw_x) and accepts_gamma(x, for_x, tried_x, level):
             draw_x = tried_x
-        if math.isnan(draw_y) and gamma_acceptance(y, for_y, tried_y) >= level:
+        if math.isnan(draw_y) and accepts_gamma(y, for_y, tried_y, level):
             draw_y = tried_y
         if not (math.isnan(draw_x) or math.isnan(draw_y)):
             return draw_x, draw_y

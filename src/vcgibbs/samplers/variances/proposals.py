@@ -50,7 +50,8 @@ def gamma_proposal(law: VarianceLaw) -> GammaProposal:
     if not v > 0:
         return GammaProposal(math.nan, v, math.nan)
     for _ in range(6):  # Newton's method for the mode
-        linear, share = law.linear * math.sqrt(v) / 2, v / (law.knee + v)
+        linear = law.linear * math.sqrt(v) / 2 if law.linear != 0 else 0.0
+        share = v / (law.knee + v)
         tilt = linear + law.quadratic * v + law.power * share
         scale = law.scale - v * tilt
         rate = law.shape + 1.5 * linear + 2 * law.quadratic * v + law.power * share * (2 - share)
@@ -65,15 +66,17 @@ def gamma_proposal(law: VarianceLaw) -> GammaProposal:
 
 
 @formula
-def gamma_acceptance(law: VarianceLaw, proposal: GammaProposal, v: float) -> float:
-    """The log chance of accepting v."""
+def accepts_gamma(law: VarianceLaw, proposal: GammaProposal, v: float, level: float) -> bool:
+    """Is the log chance of accepting v at least this level?"""
     if not law.low <= v <= law.high:
-        return -math.inf
-    touch = proposal.touch
-    fall = (v - touch) * (law.linear / (math.sqrt(v) + math.sqrt(touch)) + law.quadratic)
-    if law.power > 0:
-        fall += law.power * math.log((law.knee + v) / (law.knee + touch))
-    return proposal.tilt * (v - touch) / v - fall
+        return False
+    touch, slope = proposal.touch, law.quadratic
+    if law.linear != 0:
+        slope += law.linear / (math.sqrt(v) + math.sqrt(touch))
+    room = (v - touch) * (proposal.tilt / v - slope) - level  # for the fall of a half-t's factor
+    growth = (v - touch) / (law.knee + touch)
+    # Its logarithm is at most `growth`, which is nearly always enough to know.
+    return room >= law.power * growth or room >= law.power * math.log1p(growth)
 
 
 @formula
@@ -147,7 +150,7 @@ def draw_tapered(law: VarianceLaw, rng: Generator) -> float:
         return draw_by_staircase(law, rng)
     while True:
         v = proposal.scale / rng.standard_gamma(law.shape)
-        if gamma_acceptance(law, proposal, v) >= -rng.standard_exponential():
+        if accepts_gamma(law, proposal, v, -rng.standard_exponential()):
             return v
 
 

@@ -8,10 +8,9 @@ y = log(v / anchor), where every term of the log density is concave but for the 
 import math
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.compiled import formula, routine
+from vcgibbs.compiled import formula, routine, stack_array
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
 
@@ -162,7 +161,7 @@ def _draw(target: _Target, width: float, rng: Generator) -> tuple[float, float]:
     """Scatter points under the higher ceiling; each law takes the first that falls under it."""
     if width < 1e-14:  # narrower than the spacing of doubles
         return target.anchor, target.anchor
-    cells = np.empty((MOST_CELLS, 5))
+    cells = stack_array(MOST_CELLS, 5)
     used = _first_cells(cells, target, width)
     first = second = math.nan
     for _ in range(100_000):
