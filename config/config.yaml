@@ -96,9 +96,10 @@ designs:
   work: 8e8
   jobs: 4
 
+# Only for `snakemake diagnostics`, which `make` leaves out.
 diagnostics:
-  runs: 8
-  posteriors: 8
+  runs: 100
+  posteriors: 100
   cases:
     - many_groups
     - weak_effects

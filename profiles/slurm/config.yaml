@@ -14,6 +14,8 @@ set-resources:
   couple: { runtime: 10 * attempt }
   map_cases: { runtime: 10 * attempt }
   growth: { runtime: 30 * attempt }
+  score_case: { runtime: 30 * attempt }
+  calibrate_audit: { runtime: 30 * attempt }
   cover: { mem_mb: 1500 * attempt, runtime: 8 * attempt }
   dataset: { mem_mb: 2000 * attempt, runtime: 10 * attempt } # enough for ten million rows
 

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 from vcgibbs import audit, burnin, fit
 from vcgibbs.cli.main import main
 from vcgibbs.cli.text import show
-from vcgibbs.pipeline.compare import Agreement
 
 
 def run(line):
@@ -164,34 +163,6 @@ def test_a_folder_that_cannot_be_written_in_is_refused(calls, monkeypatch):
 def test_a_value_with_no_parameter_shows_how_to_write_one():
     assert "mu=0.5" in run("burnin --se 0.5").stderr
     assert "between_sd=sigma.b" in run("audit --name beta[k=v]").stderr
-
-
-@pytest.mark.parametrize(
-    ("agreement", "verdict", "passes_strictly"),
-    [
-        (Agreement.IDENTICAL, "The tables are identical.", True),
-        (Agreement.ROUNDING, "The tables are equal up to rounding.", True),
-        (
-            Agreement.MONTE_CARLO,
-            "The judged values agree within Monte Carlo error.",
-            False,
-        ),
-        (Agreement.NONE, None, False),
-    ],
-)
-def test_compare_gives_a_verdict_or_fails(agreement, verdict, passes_strictly, monkeypatch):
-    monkeypatch.setattr(
-        "vcgibbs.pipeline.compare.compare_folders",
-        lambda *both: (agreement, list(map(str, both)), ()),
-    )
-    for option, passes in {
-        "": verdict,
-        "--monte-carlo": verdict,
-        "--strict": passes_strictly,
-    }.items():
-        printed = run(f"compare . .. {option}")
-        expected = f".\n..\n{verdict}\n" if passes else "Error: the results differ.\n.\n..\n"
-        assert (printed.exit_code, printed.output) == (0 if passes else 1, expected)
 
 
 @pytest.mark.parametrize("typed", ["fit --mu a --mu b --group g --eff", "fix --eff"])

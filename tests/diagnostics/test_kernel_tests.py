@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from buggy_samplers import DESIGNS, from_exact_starts, simulated
+from diagnostics.buggy_samplers import DESIGNS, from_exact_starts, simulated
 from diagnostics.cases import chain, exact, moved, reference
 from hypothesis import given
 from hypothesis import strategies as st

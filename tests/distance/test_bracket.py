@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from clock import Clock
+from distance.clock import Clock
 from scipy import stats
 
 from vcgibbs.distance.bracket import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from clock import Clock
+from distance.clock import Clock
 
 from vcgibbs.distance.estimate import estimate_separation
 from vcgibbs.distance.measure import Plan

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from clock import Clock
+from distance.clock import Clock
 
 from vcgibbs.distance.lagged import (
     LaggedMeetings,

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from clock import Clock
+from distance.clock import Clock
 
 from vcgibbs.distance.budget import Budget
 from vcgibbs.distance.measure import Plan, count, make_plan

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from buggy_samplers import BUGS, DESIGNS, from_exact_starts, simulated
+from diagnostics.buggy_samplers import BUGS, DESIGNS, from_exact_starts, simulated
 from scipy import stats
 from support import LEVEL
 

@@ -24,11 +24,12 @@ from vcgibbs.studies.scaling.fits import fit_laws
 from vcgibbs.studies.theorem.uniform import summarise
 
 CONFIG = config_with()
+DECLARED = catalog.tables_in(catalog.reported())
 
 
 @cache
 def tables():
-    return {name: load(ROOT / f"results/{name}.csv") for name in catalog.all_tables()}
+    return {name: load(ROOT / f"results/{name}.csv") for name in DECLARED}
 
 
 def text(path):
@@ -52,19 +53,19 @@ def test_a_table_that_is_made_from_another(name, source, make, tmp_path):
 
 
 def test_the_verdicts(tmp_path):
-    claims = outputs.joined(outputs.verdicts(study, **tables()) for study in catalog.studies())
+    claims = outputs.joined(outputs.verdicts(study, **tables()) for study in catalog.reported())
     save(claims, tmp_path / "claims.csv")
     assert (tmp_path / "claims.csv").read_text("utf-8") == text("results/claims.csv")
 
 
 def test_the_tables_set_as_markdown_and_latex():
-    names = [name for name, table in catalog.all_tables().items() if table.summary]
+    names = [name for name, table in DECLARED.items() if table.summary]
     for file, made in summaries(**{name: tables()[name] for name in names}).items():
         name, _, suffix = file.rpartition("_")
         assert made == text(f"results/{name}.{suffix}")
 
 
-@pytest.mark.parametrize("study", catalog.studies())
+@pytest.mark.parametrize("study", catalog.reported())
 def test_the_figures_and_their_captions(study, tmp_path):
     files = outputs.figures(study, **tables(), config=CONFIG)
     for name in catalog.figures_of(study):

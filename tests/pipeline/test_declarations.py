@@ -25,7 +25,9 @@ MOST_ROWS = 100
 
 @cache
 def committed(name):
-    return load(ROOT / f"results/{name}.csv")
+    """For a study that is run only on request, the table that was last committed."""
+    is_usual = name in catalog.tables_in(catalog.reported())
+    return load(ROOT / ("." if is_usual else "tests/version_0_3") / f"results/{name}.csv")
 
 
 def some_rows(name):

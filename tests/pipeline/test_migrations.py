@@ -19,6 +19,7 @@ from vcgibbs.pipeline.migrations import RETIRED_COLUMNS, RETIRED_TABLES
 from vcgibbs.store import load, save
 
 OLD = ROOT / "tests/version_0_1"
+LAST = ROOT / "tests/version_0_3"
 BOTH = pytest.mark.parametrize("old", [OLD, ROOT / "tests/version_0_2"], ids=["0.1.0", "0.2.0"])
 
 
@@ -82,6 +83,35 @@ def test_results_of_0_3_are_given_their_seed_and_their_seeded_rows(tmp_path):
     for seed, agreement in {12: Agreement.NONE, 13: Agreement.MONTE_CARLO}.items():
         (new / "run.csv").write_text(f"seed\n{seed}\n")
         assert compare_folders(new, old).agreement is agreement
+
+
+def test_the_config_of_0_3_keeps_its_diagnostics():
+    config = config_with(**yaml.safe_load((LAST / "config.yaml").read_text()))
+    assert (config["diagnostics"]["runs"], config["diagnostics"]["posteriors"]) == (8, 8)
+
+
+def test_old_diagnostics_are_judged_only_against_a_run_that_asked_for_them(tmp_path):
+    old, new = LAST / "results", shutil.copytree(LAST / "results", tmp_path / "new")
+    save(load(old / "diagnostics.csv").assign(missed=1), new / "diagnostics.csv")
+    assert "diagnostics.csv" in compare_folders(new, old).notes[-1]
+    (new / "diagnostics.csv").unlink()
+    assert compare_folders(new, old).agreement is Agreement.NONE  # it has the study's other table
+
+    (new / "audit_calibration.csv").unlink()
+    claims = load(old / "claims.csv").query("source != 'This project, diagnostics'")
+    save(claims, new / "claims.csv")
+    for pair in (new, old), (old, new):
+        agreement, _, unjudged = compare_folders(*pair)
+        assert agreement is Agreement.IDENTICAL and len(unjudged) == 3 and "6 claims" in unjudged[1]
+    save(claims[1:], new / "claims.csv")
+    assert compare_folders(new, old).agreement is Agreement.NONE
+
+
+def test_a_study_that_one_run_lacks_is_no_agreement_by_itself(tmp_path):
+    shutil.copy(LAST / "results/diagnostics.csv", tmp_path)
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(InputError, match="no study in common"):
+        compare_folders(tmp_path, tmp_path / "empty")
 
 
 def test_no_retired_table_is_still_written():

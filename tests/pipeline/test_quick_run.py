@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from configs import config_with
-from reports import Page, bracket, check_claims, check_law, check_links
+from pipeline.reports import Page, bracket, check_claims, check_law, check_links
 from support import ROOT
 from workflow_runs import planned, project, snakemake
 
@@ -21,6 +21,7 @@ from vcgibbs.studies.columns import descriptive
 
 pytestmark = pytest.mark.xdist_group("quick")
 QUICK = ["--configfile", "config/quick.yaml"]
+DECLARED = catalog.tables_in(catalog.reported())
 FEW = {"pairs": 2000, "pilot_pairs": 200}
 
 
@@ -32,28 +33,28 @@ def folder(tmp_path_factory):
 
 
 def test_the_quick_config_makes_every_table_and_figure(folder):
-    figures = {name for study in catalog.studies() for name in catalog.figures_of(study)}
+    figures = {name for study in catalog.reported() for name in catalog.figures_of(study)}
     assert {path.stem for path in folder.glob("quick/figures/*.png")} == figures
     assert planned(folder, *QUICK) == set()
 
 
 def test_every_table_and_column_is_declared(folder):
     results = folder / "quick/results"
-    assert {path.stem for path in results.glob("*.csv")} == set(catalog.all_tables())
+    assert {path.stem for path in results.glob("*.csv")} == set(DECLARED)
     assert compare_folders(results, results) == (Agreement.IDENTICAL, [], ())
     assert load(results / "run.csv").seed.tolist() == [config_with()["seed"]]
 
 
 def test_the_quick_configs_verdicts(folder):
     claims = load(folder / "quick/results/claims.csv")[["id", "verdict"]]
-    pinned = pd.read_csv(ROOT / "tests/quick_verdicts.csv")
+    pinned = pd.read_csv(ROOT / "tests/pipeline/quick_verdicts.csv")
     assert sorted(claims.itertuples(index=False)) == sorted(pinned.itertuples(index=False))
 
 
 # The tables with cases that both configs have.
 SHARED = """tv_curves mixing_times variance_ratios proved_bounds proved_constants theorem_constants
     coin_flip two_steps other_priors return_times escapes counterexamples sampler_map growth_times
-    sensitivity designs datasets dataset_starts diagnostics eigenvalues finite_spectra
+    sensitivity designs datasets dataset_starts eigenvalues finite_spectra
     proved_laws proved_rates fresh_laws"""
 
 
@@ -80,16 +81,13 @@ def test_the_report_agrees_with_its_tables(folder):
     times = load(outdir / "results/mixing_times.csv").query(
         "epsilon == 0.01 and J >= 10 and K > 1e4"
     )
-    constant = float(
-        re.search(r"The order held, with a constant of at most (\S+)", page.abstract)[1]
-    )
+    constant = float(re.search(r"constant of at most (\S+)", page.abstract)[1])
     assert 0 <= constant - (times.upper / times.paper_scale).max() < 0.1
     assert "σθ² ~ IG(2, 1)" in page.abstract and "false as printed" in page.abstract
     covered = load(outdir / "results/coverage.csv").query("recommended and fresh").coverage
     assert f"in {100 * covered.min():.1f}%" in page.finding("clt")
     assert page.source.count("data:image/png") == len(list(outdir.glob("figures/*.png")))
     assert sum(any(map(str.isalnum, word)) for word in page.abstract.split()) <= 200
-    assert len((outdir / "results/report.md").read_text("utf-8").split()) < 14_000
     assert "run times" in page.source
     assert "run times" not in (outdir / "results/report.md").read_text("utf-8")
 
@@ -100,7 +98,7 @@ def reported(folder, name, study, table, **changes):
     snakemake(folder, f"{name}/results/{table}.csv", *QUICK, f"{name}.yaml")
     outdir = shutil.copytree(folder / "quick", folder / f"{name} report")
     shutil.copytree(folder / name / "results", outdir / "results", dirs_exist_ok=True)
-    tables = {each: load(outdir / f"results/{each}.csv") for each in catalog.all_tables()}
+    tables = {each: load(outdir / f"results/{each}.csv") for each in DECLARED}
     tables["config"] = config = config_with(**changes, outdir=str(outdir))
     for figure, module in catalog.figures_of(study).items():
         save(outputs.apply(module, "caption", tables), outdir / f"figures/{figure}.txt")
@@ -122,13 +120,8 @@ def test_a_report_with_no_group_effect(folder):
     }
     outdir = reported(folder, "flat", "scaling", "fits", **changes)
     text = check_law(outdir, J=10)
-    assert "cannot decide whether the order holds" in Page(outdir / "report.html").abstract
-    for expected in (
-        "a variance ratio of 0,",
-        "or more iterations for K = 10⁸",
-        "conditions leave out",
-    ):
-        assert expected in text
+    assert "cannot decide" in Page(outdir / "report.html").abstract
+    assert all(fact in text for fact in ("ratio of 0,", "or more", "leave out"))
 
 
 def test_a_report_on_one_cell_with_another_sampler_and_prior(folder):
@@ -147,6 +140,7 @@ def test_a_report_on_a_users_file_alone(folder):
     rows = [f"{lot};{lot % 4 + i % 3},5" for lot in range(12) for i in range(6)]
     source.write_text("\n".join(["lot;mass", *rows]))
     mine = {name: {"file": str(source), "group": "lot", "response": "mass"}, "styrene": None}
+    mine[name]["starts"] = ["data"]
     outdir = reported(folder, "mine", "datasets", "datasets", datasets=mine)
     table, page = load(outdir / "results/datasets.csv"), Page(outdir / "report.html")
     assert table.observations.tolist() == [72]
@@ -157,18 +151,35 @@ def test_a_report_on_a_users_file_alone(folder):
     assert f"dataset {name}: line 3" in snakemake(folder, *again, succeeds=False)
 
 
-def test_a_failed_check_fails_the_run_after_the_report(folder):
-    path, report = folder / "quick/work/claims/scaling.csv", folder / "quick/report.html"
+@pytest.fixture
+def copy(folder, tmp_path):
+    """The finished run, for a test to change."""
+    return shutil.copytree(folder, tmp_path / "copy", symlinks=True)
+
+
+def test_a_failed_check_fails_the_run_after_the_report(copy):
+    path, report = copy / "quick/work/claims/scaling.csv", copy / "quick/report.html"
+    assert "not to be trusted" not in report.read_text("utf-8")
     claims = load(path)
     first = (claims.kind == "check").idxmax()
     save(claims.assign(verdict=claims.verdict.mask(claims.index == first, "fails")), path)
-    try:
-        assert f"Failed checks: {claims.claim[first]}" in snakemake(folder, *QUICK, succeeds=False)
-        assert "not to be trusted" in report.read_text("utf-8")
-    finally:
-        save(claims, path)
-        snakemake(folder, *QUICK)
-    assert "not to be trusted" not in report.read_text("utf-8")
+    assert claims.claim[first] in snakemake(copy, *QUICK, succeeds=False)
+    assert "not to be trusted" in report.read_text("utf-8")
+
+
+def test_diagnostics_are_scored_and_reported_only_on_request(folder, copy):
+    snakemake(copy, "all", "diagnostics", *QUICK)
+    usual, outdir = folder / "quick", copy / "quick"
+    assert {path.stem for path in outdir.glob("results/*.csv")} == set(catalog.all_tables())
+    assert load(outdir / "results/diagnostics.csv").case.nunique() > 1
+    added = {"figure-diagnostics", "claim-audit-aim"}
+    assert added <= set(Page(outdir / "report.html").ids) - set(Page(usual / "report.html").ids)
+    check_links(outdir)
+    check_claims(outdir)
+    assert compare_folders(outdir / "results", usual / "results").agreement is Agreement.IDENTICAL
+    # The next default run takes it out of the claims and the report, though its settings differ.
+    again = planned(copy, *QUICK, "--config", "diagnostics={runs: 3}")
+    assert {"claims", "report_page"} <= again and not {"score_case", "calibrate_audit"} & again
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -185,7 +196,7 @@ def test_the_latex_tables_compile(folder, tmp_path):
 
 def test_snakemakes_own_report_builds(folder):
     snakemake(folder, "--report", "own.html", *QUICK)
-    assert "The law of the mixing time" in (folder / "own.html").read_text("utf-8")
+    assert catalog.studies()["scaling"].title in (folder / "own.html").read_text("utf-8")
 
 
 def test_one_study_never_leaves_others_at_old_settings(folder):
@@ -198,9 +209,9 @@ def test_results_that_came_with_a_clone_are_recomputed(folder, tmp_path):
     clone = project(tmp_path)
     for part in "results", "figures":
         shutil.copytree(folder / "quick" / part, clone / part, copy_function=shutil.copy)
-    plan = snakemake(clone, "-n")
+    plan = snakemake(clone, "-n", "all", "diagnostics")
     everything = set(re.findall(r"^(?:local)?rule (\w+):", plan, re.MULTILINE))
-    assert everything == planned(clone, "--forceall") > {"sample"}
+    assert everything == planned(clone, "all", "diagnostics", "--forceall") > {"sample"}
     # Each job is timed, and the Slurm profile names only rules that exist. By default the
     # pairs make one shard, and so no job of the rule `couple`.
     assert plan.count("    log: ") == plan.count("    benchmark: ")

@@ -45,7 +45,6 @@ def edited(path, old, new):
 
 
 def test_only_what_depends_on_a_change_is_rerun(folder):
-    assert planned(folder, *arguments()) == set()
     with edited(folder / "src/vcgibbs/style.py", "import math", "import math  # edited"):
         assert planned(folder, *arguments()) == set()
     with edited(
@@ -93,20 +92,27 @@ def test_one_core_and_one_shard_give_the_same_bytes(folder):
     assert products(folder / "alone") == products(folder / "first")
 
 
-def test_a_new_grid_value_leaves_the_other_cells(folder):
-    snakemake(folder, *arguments("wider", "grid={J: [3, 5, 30]}"))
+@pytest.fixture(scope="module")
+def wider(folder):
+    """The arguments of a second run, with one more J."""
+    given = arguments("wider", "grid={J: [3, 5, 30]}")
+    snakemake(folder, *given)
+    return given
+
+
+def test_a_new_grid_value_leaves_the_other_cells(folder, wider):
     old, new = (
         set(products(folder / name)["tv_curves.csv"].splitlines()) for name in ("first", "wider")
     )
     assert old < new
 
 
-def test_a_table_replaced_from_elsewhere_is_recomputed(folder):
+def test_a_table_replaced_from_elsewhere_is_recomputed(folder, wider):
     # As by `git checkout results` after a run with another setting.
-    snakemake(folder, *arguments("replaced", "seed=2"))
-    shutil.copy(folder / "first/results/tv_curves.csv", folder / "replaced/results")
-    for _ in range(2):  # a dry run must not settle it
-        assert planned(folder, *arguments("replaced", "seed=2")) > SAMPLING
+    table = folder / "wider/results/tv_curves.csv"
+    with edited(table, table.read_text("utf-8").splitlines()[-1], ""):
+        for _ in range(2):  # a dry run must not settle it
+            assert planned(folder, *wider) > SAMPLING
     assert planned(folder, *arguments()) == set()
 
 

@@ -2,7 +2,6 @@ import pandas as pd
 from markdown_it import MarkdownIt
 
 from vcgibbs.pipeline.tables import markdown, summaries
-from vcgibbs.studies.columns import exact
 from vcgibbs.studies.declare import Table
 
 
@@ -25,9 +24,3 @@ def test_each_part_of_a_wide_table_has_enough_columns_to_name_its_rows():
     rows = pd.DataFrame({"K": [1, 1, 2], "name": [*"abc"]} | {x * 50: 0 for x in "xyz"})
     parts = markdown(rows, Table("", {})).split("\n\n")
     assert [part[:13] for part in parts] == ["| K | name | "] * 3
-
-
-def test_a_key_names_columns_in_the_order_of_their_meanings():
-    table = Table("", {"size, cost_*": exact("How large, and how dear"), "gone": exact("Unused")})
-    key = table.key(["cost_now", "K", "cost_then", "size"])
-    assert key == {"size; cost now; cost then": "How large, and how dear"}

@@ -48,7 +48,7 @@ def test_the_prediction_holds_for_unequal_groups(sampler):
 
 @given(st.integers(2, 1000), st.floats(0.01, 0.99))
 def test_jacobian_is_the_derivative_at_a_fixed_point(J, u):
-    design = recursion.Design(100, J, u * (J - 1), 1)
+    design = recursion.BalancedSummary(100, J, u * (J - 1), 1)
     centre = recursion.fixed_point(design)
     assert recursion.recurse(design, centre) == pytest.approx(centre)
     steps = 1e-6 * np.eye(3)
@@ -61,7 +61,7 @@ def test_jacobian_is_the_derivative_at_a_fixed_point(J, u):
 def test_the_sharp_scale_is_what_more_groups_add_to_the_time(J):
     def both(K):
         kernel = kernel_of(balanced(K, J, 1, 2), "dispersed")
-        scale = recursion.sharp_scale(recursion.Design(K, J, 1, 2))
+        scale = recursion.sharp_scale(recursion.BalancedSummary(K, J, 1, 2))
         return np.array([predicted_time(kernel, 0.01, 1000), scale])
 
     time, scale = both(1e18) - both(1e6)

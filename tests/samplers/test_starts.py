@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from dense_case import LAWS, VALUES, dense_engine
 from general_cases import engine_for, laws_for, simulated
 from one_way_cases import dyestuff_engine
+from samplers.dense_case import LAWS, VALUES, dense_engine
 from support import dyestuff_groups, same_law
 
 from vcgibbs.errors import InputError

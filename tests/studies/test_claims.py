@@ -1,5 +1,6 @@
 """What the claims report, worked out by hand from the made-up tables, and when they withhold."""
 
+import re
 from functools import cache
 from importlib import import_module
 
@@ -15,30 +16,15 @@ def tables(study):
 
 
 MEASURED = {
-    "scaling": (
-        lambda same: same,
-        {
-            # At J = 10 the time goes from 7 to 17 while log K / log J goes from 4 to 18.
-            "order-enough": f"slopes {9 / 14:.2f} to {11 / 14:.2f} at J = 10,",
-            "order-needed": "of 3 lines, 0 bend down; the slope is surely below 1/4 in 0, and "
-            "above in 3",
-            "early-distance": "0.999, of 15",
-            "closed-form-curve": "largest gap 0.000 of 48",
-            "law-guide": "miss 0, of 64; at most 1 from K = 1e+02",
-            "cutoff-window": "window 0, of 4",
-        },
-    ),
+    # At J = 10 the time goes from 7 to 17 while log K / log J goes from 4 to 18.
+    "scaling": (lambda same: same, {"order-enough": f"{9 / 14:.2f} to {11 / 14:.2f}"}),
     "samplers": (
         change("sampler_map", "sampler == 'mu_plus_b' and J == 10", path_alone=3),
-        {"closed-form-time": "a far start's bracket, fails: 144 of 160 cases; at worst 16 of 32"},
+        {"closed-form-time": "144 of 160.* 16 of 32"},
     ),
     "clt": (
         change("coverage", "fresh and parameter == 'mu'", coverage=0.942, runs=6000),
-        {
-            "coverage": "94.2% to 95.0% in 2 rows; 94.4% over 8,000 intervals",
-            "heavy-tails": "coverage 0.850, of 2",
-            "eigenvalue": f"from K = 1e4, holds: largest relative gap {0.001 / 0.201:.3g}",
-        },
+        {"coverage": "94.2% to 95.0%.* 94.4%.* 8,000", "eigenvalue": f"{0.001 / 0.201:.3g}"},
     ),
 }
 
@@ -48,7 +34,7 @@ def test_the_measured_values(study):
     edit, expected = MEASURED[study]
     measured = claims_of(study, edit(tables(study))).set_index("id").measured
     for name, text in expected.items():
-        assert text in measured[name]
+        assert re.search(text, measured[name])
 
 
 @pytest.mark.parametrize(

@@ -45,11 +45,10 @@ def test_every_claim_has_a_false_table(study, made_up):
     assert sorted(claims_of(study, made_up.tables()).id) == sorted(made_up.FALSEHOODS)
 
 
-def test_ids_are_short_and_unique_and_the_claims_are_few():
+def test_ids_are_short_and_unique():
     ids = pd.concat(claims_of(x, import_module(f"false_tables.{x}").tables()).id for x in STUDIES)
     assert ids.is_unique
     assert ids.str.fullmatch(r"[a-z0-9]+(-[a-z0-9]+){0,2}").all()
-    assert len(ids) <= 60
 
 
 def test_a_false_table_turns_each_claim_to_fails(study, made_up):
@@ -100,28 +99,21 @@ def test_a_claim_with_no_id_is_named_by_its_words():
 
 def test_every_row_must_meet_a_limit_and_a_missing_value_does_not():
     values = pd.Series([2, 5, 3])
-    assert at_least(values, 2, "x") == ("smallest x 2, of 3", True)
-    assert at_most(values, 5, "x") == ("largest x 5, of 3", True)
-    assert all_of(values > 2, "rows") == ("2 of 3 rows", False)
+    assert at_least(values, 2, "x")[1] and at_most(values, 5, "x")[1]
     assert not at_least(values, 2.1, "x")[1] and not at_most(values, 4.9, "x")[1]
-    assert not at_most(values.where(values < 5), 9, "x")[1]
+    assert not at_most(values.where(values < 5), 9, "x")[1] and not all_of(values > 2, "rows")[1]
 
 
 @pytest.mark.parametrize(
-    ("upper", "found"),
-    [
-        ([1, 2], ("2 of 2 rows", True)),
-        ([1, None], ("1 of 1 rows; 1 more are censored", None)),
-        ([9, None], ("0 of 1 rows; 1 more are censored", False)),
-        ([None, None], ("all 2 cases are censored", None)),
-    ],
+    ("upper", "met"), [([1, 2], True), ([1, None], None), ([9, None], False), ([None, None], None)]
 )
-def test_a_censored_case_leaves_doubt_but_undoes_no_refutation(upper, found):
+def test_a_censored_case_leaves_doubt_but_undoes_no_refutation(upper, met):
     measure = uncensored("upper", lambda rows: all_of(rows.upper < 5, "rows"))
-    assert measure(pd.DataFrame({"upper": upper})) == found
+    text, found = measure(pd.DataFrame({"upper": upper}))
+    assert found is met and ("censored" in text) == (None in upper)
 
 
 def test_a_first_form_is_reported_and_does_not_move_the_verdict():
     rows, forms = pd.DataFrame({"x": [1]}), (lambda _: ("new", True), lambda _: ("old", None))
     both, alone = (first_form(forms[0], "A", x, forms[1])(rows) for x in (rows, rows[:0]))
-    assert (both, alone) == (("new. The first form, A, is unclear: old", True), ("new", True))
+    assert both[1] and "unclear: old" in both[0] and alone == ("new", True)

@@ -57,11 +57,16 @@ def files_for(folder, names, *suffixes):
     }
 
 
+def reported(wildcards):
+    """The usual studies, and any other that is a target. Those are known only in such functions."""
+    return list(catalog.reported(workflow.dag_settings.targets))
+
+
 def products(target):
     """What a study, or `all`, leaves for people to read."""
     if target == "all":
         reports = [OUT / "report.html", RESULTS / "report.md"]
-        return [*(path for name in STUDIES for path in products(name)), *reports]
+        return [*(path for name in catalog.reported() for path in products(name)), *reports]
     return [
         *tables(*catalog.tables_of(target), "claims", "run").values(),
         *files_for(RESULTS, [*catalog.summaries_of(target), "claims"], "md", "tex").values(),
@@ -71,12 +76,13 @@ def products(target):
 
 def claims_so_far(wildcards):
     """The studies asked for now or run before, so that the claims never mix old and new settings."""
-    asked = set(workflow.dag_settings.targets) & set(STUDIES) or set(STUDIES)
-    paths = {name: WORK / f"claims/{name}.csv" for name in STUDIES if catalog.claims_of(name)}
+    targets, studies = set(workflow.dag_settings.targets), reported(wildcards)
+    asked = studies if "all" in targets else targets & set(studies) or studies
+    paths = {name: WORK / f"claims/{name}.csv" for name in studies if catalog.claims_of(name)}
     return [path for name, path in paths.items() if name in asked or path.exists()]
 
 
 # Each first rule of a study reads this, so that results that came from elsewhere are recomputed.
 RECORDS = records.marker(OUT)
 if workflow.is_main_process:
-    records.renew_if_needed(OUT, products("all"))
+    records.renew_if_needed(OUT, [path for name in ["all", *STUDIES] for path in products(name)])

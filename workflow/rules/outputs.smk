@@ -118,7 +118,7 @@ use rule call as claims with:
 
 use rule call as report_page with:
     input:
-        [products(study) for study in STUDIES],
+        lambda wildcards: [path for study in reported(wildcards) for path in products(study)],
     output:
         page=OUT / "report.html",
         markdown=RESULTS / "report.md",
@@ -131,6 +131,7 @@ use rule call as report_page with:
         call=code("pipeline.report.page:pages", *catalog.modules("study", "tables", "finding")),
         # A function, so that Snakemake does not read braces in the text as wildcards.
         settings=lambda wildcards: dict(config),
+        requested=reported,
         watch=[commit(), *map(checksum, TEMPLATES)],
 
 

@@ -1,5 +1,6 @@
 """The studies, found by their folders. Figures and claims are listed without being imported."""
 
+from collections.abc import Container, Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +21,11 @@ def studies() -> dict[str, Study]:
     """By name, in the order of the report."""
     found = {module.split(".")[2]: import_module(module).STUDY for module in _modules("*/study")}
     return dict(sorted(found.items(), key=lambda item: item[1].position))
+
+
+def reported(requested: Container[str] = ()) -> dict[str, Study]:
+    """Those of the default run, and those of the others that are requested."""
+    return {name: x for name, x in studies().items() if not x.on_request or name in requested}
 
 
 def modules(*names: str) -> list[str]:
@@ -49,7 +55,12 @@ def summaries_of(study: str) -> list[str]:
     return [name for name, table in tables_of(study).items() if table.summary]
 
 
-def all_tables() -> dict[str, Table]:
-    """Those of every study, the claims, and the record of the run."""
-    declared = {name: table for study in studies() for name, table in tables_of(study).items()}
+def tables_in(names: Iterable[str]) -> dict[str, Table]:
+    """Those of a run of these studies: their own, the claims, and the record of the run."""
+    declared = {name: table for study in names for name, table in tables_of(study).items()}
     return {"claims": CLAIMS, "run": RUN} | declared
+
+
+def all_tables() -> dict[str, Table]:
+    """Every table that any run can write."""
+    return tables_in(studies())

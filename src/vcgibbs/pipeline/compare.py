@@ -10,16 +10,17 @@ import pandas as pd
 
 from vcgibbs.errors import InputError
 from vcgibbs.pipeline import catalog
-from vcgibbs.pipeline.differences import Judgement, equal, judge_table, rounded_alike, shown
+from vcgibbs.pipeline.differences import Differences, equal, judge_table, rounded_alike, shown
 from vcgibbs.pipeline.migrations import RETIRED_COLUMNS, RETIRED_TABLES, current_table, old_seed
 from vcgibbs.pipeline.outputs import apply
 from vcgibbs.sources import arguments
 from vcgibbs.store import load
 from vcgibbs.studies.declare import Table
-from vcgibbs.wording import listed
+from vcgibbs.wording import listed, several
 
 QUOTED = 40  # characters of a cell
 RETIRED = "which this version does not write"
+UNREQUESTED = "of a study that only one of the runs asked for"
 
 
 class Agreement(IntEnum):
@@ -116,19 +117,19 @@ def _open_verdicts(
 
 def _judged(
     a: pd.DataFrame, b: pd.DataFrame, pair: tuple[Path, Path], table: Table, same_seed: bool
-) -> Judgement:
+) -> Differences:
     left_open = []
     if pair[0].stem == "claims":
         for id, x, y in _open_verdicts(a, b, (pair[0].parent, pair[1].parent)):
             left_open.append(f"the verdict on {id}, which is open: {x} against {y}")
             a = a.assign(verdict=a.verdict.mask(a.id == id, y))
     differences, unjudged = judge_table(a, b, table, same_seed=same_seed)
-    return Judgement(differences, left_open + unjudged)
+    return Differences(differences, left_open + unjudged)
 
 
 def _shared_columns(
     a: pd.DataFrame, b: pd.DataFrame, pair: tuple[Path, Path], table: Table
-) -> tuple[list[str], Judgement]:
+) -> tuple[list[str], Differences]:
     """The declared columns that both have, and what is to be said of the others."""
     present = list(dict.fromkeys([*a, *b]))
     declared = {name for names, _ in table.entries(present) for name in names}
@@ -141,7 +142,40 @@ def _shared_columns(
     ]
     if unknown := [name for name in present if name not in declared and name not in retired]:
         faults.append(f"its study's tables.py does not declare {listed(unknown)}")
-    return shared, Judgement(faults, [f"{listed(retired)}, {RETIRED}"] if retired else [])
+    return shared, Differences(faults, [f"{listed(retired)}, {RETIRED}"] if retired else [])
+
+
+def _unrequested_tables(*folders: Path) -> set[str]:
+    """Those of each study that is run on request, and of which some folder has no table."""
+    found = set()
+    for name, study in catalog.studies().items():
+        tables = catalog.tables_of(name)
+        were_run = [any((folder / f"{x}.csv").exists() for x in tables) for folder in folders]
+        if study.on_request and not all(were_run):
+            found |= set(tables)
+    return found
+
+
+def _shared_claims(
+    a: pd.DataFrame, b: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """Less those of each study that only one run asked for, and a line on what was left out.
+
+    A run leaves such a study's old tables where they are, so only its claims show the request.
+    """
+    if "evidence" not in a or "evidence" not in b:
+        return a, b, []
+    unjudged = []
+    for name, study in catalog.studies().items():
+        cited = {f"table:{table}" for table in catalog.tables_of(name)}
+        in_a, in_b = (
+            np.array([not cited.isdisjoint(str(x).split()) for x in rows.evidence], bool)
+            for rows in (a, b)
+        )
+        if study.on_request and in_a.any() != in_b.any():
+            unjudged.append(f"{several(in_a.sum() + in_b.sum(), 'claim')} {UNREQUESTED}")
+            a, b = a[~in_a].reset_index(drop=True), b[~in_b].reset_index(drop=True)
+    return a, b, unjudged
 
 
 def _table(pair: tuple[Path, Path], table: Table, same_seed: bool) -> Comparison:
@@ -151,6 +185,9 @@ def _table(pair: tuple[Path, Path], table: Table, same_seed: bool) -> Comparison
     shared, (differences, unjudged) = _shared_columns(a, b, pair, table)
     if not shared:
         return Comparison(Agreement.NONE, differences or ["has no column of this version"])
+    if pair[0].stem == "claims":
+        a, b, left_out = _shared_claims(a, b)
+        unjudged += left_out
     agreement, notes, _ = _line_by_line(a[shared], b[shared])
     if agreement is Agreement.MONTE_CARLO:
         found = _judged(a[shared], b[shared], pair, table, same_seed)
@@ -168,12 +205,17 @@ def compare_folders(fresh: Path, reference: Path) -> Comparison:
     names = {path.stem for folder in (fresh, reference) for path in folder.glob("*.csv")} - {"run"}
     if not names - RETIRED_TABLES:
         raise InputError(f"neither {fresh} nor {reference} has any tables")
+    unrequested = _unrequested_tables(fresh, reference)
+    if not names - RETIRED_TABLES - unrequested:
+        raise InputError(f"{fresh} and {reference} have no study in common")
     seeds = _seed(fresh), _seed(reference)
     # Runs that are taken to have one seed are held to the most.
     same_seed, declared, tables = None in seeds or seeds[0] == seeds[1], catalog.all_tables(), {}
     for name in sorted(names):
         pair = fresh / f"{name}.csv", reference / f"{name}.csv"
-        if name in declared:
+        if name in unrequested:
+            found = Comparison(Agreement.IDENTICAL, [], (f"the whole table, {UNREQUESTED}",))
+        elif name in declared:
             found = _table(pair, declared[name], same_seed)
         elif name in RETIRED_TABLES:
             found = Comparison(Agreement.IDENTICAL, [], (f"the whole table, {RETIRED}",))

@@ -16,7 +16,7 @@ WHOLE_DIGITS = 1e6  # below this, six digits hold every whole number
 UNFIT = AttributeError, LookupError, NameError, TypeError, ValueError
 
 
-class Judgement(NamedTuple):
+class Differences(NamedTuple):
     """A line for each difference beyond Monte Carlo error, and for each part that was left out."""
 
     differences: list[str]
@@ -76,26 +76,26 @@ def _lost(first: pd.Index, second: pd.Index, what: str) -> list[str]:
 
 def _less_seeded_rows(
     a: pd.DataFrame, b: pd.DataFrame, table: Table
-) -> tuple[pd.DataFrame, pd.DataFrame, Judgement]:
+) -> tuple[pd.DataFrame, pd.DataFrame, Differences]:
     """Their values are not judged, but both runs must have the same cases."""
     seeded = [rows.eval(table.seeded).to_numpy(bool) for rows in (a, b)]
     entries = [entry for entry in table.entries(a) if entry[1].role == "key"]
     fixed = [name for names, column in entries if not column.seeded for name in names]
     first, second = (pd.Index(_names(x, fixed)).unique() for x in (a[seeded[0]], b[seeded[1]]))
     left_out = f"{several(seeded[0].sum(), 'row')} whose data or design come from the seed"
-    found = Judgement(_lost(first, second, "case"), [left_out] if seeded[0].any() else [])
+    found = Differences(_lost(first, second, "case"), [left_out] if seeded[0].any() else [])
     return a[~seeded[0]], b[~seeded[1]], found
 
 
 def _less_rows_by_chance(
     a: pd.DataFrame, b: pd.DataFrame, table: Table
-) -> tuple[pd.DataFrame, pd.DataFrame, Judgement]:
+) -> tuple[pd.DataFrame, pd.DataFrame, Differences]:
     """A row is left out only if it is there by chance in each run that has it."""
     assert table.by_chance
     sure = a.index[~table.by_chance(a, b)].union(b.index[~table.by_chance(b, a)], sort=False)
     count = len(a.index.union(b.index, sort=False)) - len(sure)
     left_out = [f"{several(count, 'row')} that a run has only by chance"] if count else []
-    return a[a.index.isin(sure)], b[b.index.isin(sure)], Judgement([], left_out)
+    return a[a.index.isin(sure)], b[b.index.isin(sure)], Differences([], left_out)
 
 
 def _gaps_by_chance(a: pd.DataFrame, b: pd.DataFrame, names: list[str], query: str) -> pd.Series:
@@ -125,7 +125,7 @@ def _breach(a: pd.DataFrame, b: pd.DataFrame, names: list[str], column: Column) 
     ]
 
 
-def _columns(a: pd.DataFrame, b: pd.DataFrame, table: Table, same_seed: bool) -> Judgement:
+def _columns(a: pd.DataFrame, b: pd.DataFrame, table: Table, same_seed: bool) -> Differences:
     """In rows that have been matched."""
     differences, unjudged, left_out = [], [], []
     for names, column in table.entries(a):
@@ -141,14 +141,14 @@ def _columns(a: pd.DataFrame, b: pd.DataFrame, table: Table, same_seed: bool) ->
         differences += _breach(a, b, names, column)
     if left_out:
         unjudged.append(f"changes in {listed(left_out)}")
-    return Judgement(differences, unjudged)
+    return Differences(differences, unjudged)
 
 
-def judge_table(a: pd.DataFrame, b: pd.DataFrame, table: Table, *, same_seed: bool) -> Judgement:
+def judge_table(a: pd.DataFrame, b: pd.DataFrame, table: Table, *, same_seed: bool) -> Differences:
     """For a fresh table and its reference, which have the same columns."""
     keys, parts = table.having("key", a), []
     if not keys:
-        return Judgement(["it has no key by which to match its rows"], [])
+        return Differences(["it has no key by which to match its rows"], [])
     a, b = _by_name(a, keys), _by_name(b, keys)
     try:
         if table.seeded and not same_seed:
@@ -157,12 +157,12 @@ def judge_table(a: pd.DataFrame, b: pd.DataFrame, table: Table, *, same_seed: bo
         if table.by_chance:
             a, b, found = _less_rows_by_chance(a, b, table)
             parts.append(found)
-        parts.append(Judgement(_lost(a.index, b.index, "row"), []))
+        parts.append(Differences(_lost(a.index, b.index, "row"), []))
         a, b = a.align(b, join="inner", axis=0)
         parts.append(_columns(a, b, table, same_seed))
     except UNFIT as error:
-        parts.append(Judgement([f"cannot be compared by its declaration: {error}"], []))
-    return Judgement(
+        parts.append(Differences([f"cannot be compared by its declaration: {error}"], []))
+    return Differences(
         [line for part in parts for line in part.differences],
         [line for part in parts for line in part.unjudged],
     )

@@ -41,6 +41,8 @@ def page() -> str:
     parts += [*_entry("claims", CLAIMS), *_entry("run", RUN)]
     for name, study in catalog.studies().items():
         parts.append(f"## {study.title} (`{name}`)")
+        if study.on_request:
+            parts.append(f"These are written only by `snakemake {name}`.")
         for table in catalog.tables_of(name).items():
             parts += _entry(*table)
     return "\n\n".join(parts)

@@ -79,7 +79,7 @@ def _cell(value: object, column: str) -> str:
     return text if column in USERS_NAMES else typeset(text)
 
 
-class Column(NamedTuple):
+class TextColumn(NamedTuple):
     """A column of a table, as text."""
 
     heading: str
@@ -93,14 +93,14 @@ class Column(NamedTuple):
         return 2 + max([*map(len, self.heading.split()), *text])
 
 
-def _panels(rows: pd.DataFrame, table: Table) -> list[list[Column]]:
+def _panels(rows: pd.DataFrame, table: Table) -> list[list[TextColumn]]:
     """A table too wide for a page is cut into several, which repeat the columns that name a row.
 
     A column that is blank throughout is left out.
     """
     rows = rows.dropna(axis=1, how="all") if len(rows) else rows
     columns = {
-        name: Column(
+        name: TextColumn(
             table.heading(name),
             [_cell(x, name) for x in rows[name].tolist()],
             is_numeric_dtype(rows[name]),
@@ -122,7 +122,7 @@ def _panels(rows: pd.DataFrame, table: Table) -> list[list[Column]]:
     return panels
 
 
-def _markdown_panel(columns: list[Column]) -> str:
+def _markdown_panel(columns: list[TextColumn]) -> str:
     def cell(text: str) -> str:
         return escaped(text).replace(" ", "\N{NO-BREAK SPACE}" if len(text) <= SHORT else " ")
 
@@ -138,7 +138,7 @@ def markdown(rows: pd.DataFrame, table: Table) -> str:
     return "\n\n".join(map(_markdown_panel, _panels(rows, table)))
 
 
-def _latex_panel(columns: list[Column], caption: str) -> str:
+def _latex_panel(columns: list[TextColumn], caption: str) -> str:
     line = max(sum(column.width for column in columns), LINE * 0.85)
     formats = "".join(
         rf">{{\ragged{'left' if column.numeric else 'right'}\arraybackslash}}"

@@ -20,6 +20,7 @@ class Study(NamedTuple):
     method: str  # opens its section, so it must be true of every config
     story: tuple[str, ...] = ()  # figures for the body of the report; the rest go in its appendix
     references: tuple[str, ...] = ()  # works that it cites, besides the two papers
+    on_request: bool = False  # run, and put in the claims and the report, only if it is named
 
 
 class Table(NamedTuple):

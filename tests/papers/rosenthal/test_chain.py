@@ -8,7 +8,7 @@ from vcgibbs.model.data import balanced
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import chain, recursion, search, sets
 
-DESIGN = recursion.Design(K=10_000, J=10, v1=2.7, v2=1.9)
+DESIGN = recursion.BalancedSummary(K=10_000, J=10, v1=2.7, v2=1.9)
 MODEL = make_model(balanced(*DESIGN, 3.5), PRIOR)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from dense_case import dense_engine, law_given, locations, sweep_of
 from general_cases import case, engine_for, simulated
+from samplers.dense_case import dense_engine, law_given, locations, sweep_of
 from support import PRIOR, has_mean, kernel_of, same_law
 
 from vcgibbs.errors import InputError

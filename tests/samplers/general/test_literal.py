@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from dense_case import DESIGN, LAWS, SIZES, VALUES, W, direction_of, law_given, sweep_of
 from general_cases import laws_for, simulated
 from general_literal import Point, run_literal
+from samplers.dense_case import DESIGN, LAWS, SIZES, VALUES, W, direction_of, law_given, sweep_of
 from scipy import stats
 
 from vcgibbs.model.design import CoefficientLaw

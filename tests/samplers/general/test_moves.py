@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from dense_case import (
+from samplers.dense_case import (
     DESIGN,
     LAWS,
     VALUES,

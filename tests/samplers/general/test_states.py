@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from dense_case import DESIGN, LAWS, SIZES, VALUES, dense_engine, law_given, locations, some_state
 from general_cases import (
     CASES,
     case,
@@ -14,6 +13,16 @@ from general_cases import (
     system_for,
 )
 from general_literal import Point, spread_start
+from samplers.dense_case import (
+    DESIGN,
+    LAWS,
+    SIZES,
+    VALUES,
+    dense_engine,
+    law_given,
+    locations,
+    some_state,
+)
 from scipy import stats
 from support import has_mean
 

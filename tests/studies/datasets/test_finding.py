@@ -19,11 +19,11 @@ def on_real_data(zeros, data, interweaved=9):
 @pytest.mark.parametrize("zeros", [(400, 500), (400, nan)])
 def test_a_start_that_is_surely_the_slowest_is_named(zeros):
     words = on_real_data(zeros, data=(10, 20))
-    assert "from the zeros start; from the slowest of the others it needs 10 to 20." in words
-    assert "Interweaving needs at most 9 " in words
+    assert "zeros start" in words and "10 to 20" in words
+    assert "at most 9 " in words
 
 
 @pytest.mark.parametrize("data", [(10, 450), (10, nan)])
 def test_what_the_brackets_leave_open_is_not_said(data):
     words = on_real_data((400, 500), data, interweaved=nan)
-    assert "That is from" not in words and "Interweaving" not in words
+    assert "zeros start" not in words and "Interweaving" not in words

@@ -53,7 +53,7 @@ def test_each_published_figure_stands_beside_ours_under_its_own_prior(monkeypatc
         (461, 101, 201),
     ]
     assert {name: rows[2][name] for name in THEIR_PRIOR} == THEIR_PRIOR | {"a2": 1, "b2": 1}
-    assert asked == [({"published": pytest.approx(published.start(DYESTUFF))}, 0.01)] * 2
+    assert all(x == ({"published": pytest.approx(published.start(DYESTUFF))}, 0.01) for x in asked)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from vcgibbs.studies.designs import claims, finding
-from vcgibbs.studies.designs.cells import Cell, cells_of, data_of, order_of
+from vcgibbs.studies.designs.cells import DesignCell, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes
 
@@ -32,10 +32,10 @@ def test_sweeps_are_spelled_out_once_and_fresh_cells_follow():
 @pytest.mark.parametrize(
     ("cell", "most", "fewest"),
     [
-        (Cell("", "nested", 2, 7, 5, third=3), 42, 3),
-        (Cell("", "crossed", 5, 11, 3), 11, 15),
-        (Cell("", "crossed", 5, 11, 3, interaction=True), 55, 3),
-        (Cell("", "crossed", 11, 5, 7, interaction=True), 55, 5),
+        (DesignCell("", "nested", 2, 7, 5, third=3), 42, 3),
+        (DesignCell("", "crossed", 5, 11, 3), 11, 15),
+        (DesignCell("", "crossed", 5, 11, 3, interaction=True), 55, 3),
+        (DesignCell("", "crossed", 11, 5, 7, interaction=True), 55, 5),
     ],
 )
 def test_the_order_of_each_layout(cell, most, fewest):
@@ -43,7 +43,7 @@ def test_the_order_of_each_layout(cell, most, fewest):
 
 
 def test_a_thinned_design_has_each_variance_in_its_place():
-    design = data_of(Cell("", "crossed", 400, 400, 2, (9, 0, 0.25), per_level=3), 1)
+    design = data_of(DesignCell("", "crossed", 400, 400, 2, (9, 0, 0.25), per_level=3), 1)
     means = np.bincount(design.terms[0].codes, design.y) / 6
     assert means.var() == pytest.approx(9 + 0.25 / 6, rel=3.3 * math.sqrt(2 / 400))
     within = np.square(design.y - means[design.terms[0].codes]).sum() / 2000
@@ -51,11 +51,11 @@ def test_a_thinned_design_has_each_variance_in_its_place():
 
 
 def test_passes_count_each_factors_own_levels():
-    crossed = data_of(Cell("", "crossed", 20, 6, 2), 0)
+    crossed = data_of(DesignCell("", "crossed", 20, 6, 2), 0)
     assert passes(crossed, ["between[a]", "slide[mu>b]"]) == pytest.approx(26 / 240)
     assert passes(crossed, ["block[all]"]) == pytest.approx(3 + (20 * 36 + 36) / 240)
-    assert passes(data_of(Cell("", "nested", 20, 6, 2), 0), ["block[all]", "within"]) == 4
-    thin = data_of(Cell("", "crossed", 12, 12, 1, per_level=2), 0)
+    assert passes(data_of(DesignCell("", "nested", 20, 6, 2), 0), ["block[all]", "within"]) == 4
+    thin = data_of(DesignCell("", "crossed", 12, 12, 1, per_level=2), 0)
     assert passes(thin, ["block[all]"]) == pytest.approx(3 + (12 * 4 + 288) / 24)
 
 

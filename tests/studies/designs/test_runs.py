@@ -11,12 +11,12 @@ from vcgibbs.model.design import Design, Term
 from vcgibbs.model.mixed.balanced import balanced_of, level_means
 from vcgibbs.problem.given_prior import given_laws
 from vcgibbs.samplers.closed_form import slowest_rate
-from vcgibbs.studies.designs.cells import Cell, cells_of, data_of, order_of
+from vcgibbs.studies.designs.cells import DesignCell, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.runs import cases, engine_on, tables
 from vcgibbs.studies.designs.work import passes
 
-CELLS = [Cell("nested", "nested", 10, 10, 10), Cell("crossed", "crossed", 10, 10, 1)]
+CELLS = [DesignCell("nested", "nested", 10, 10, 10), DesignCell("crossed", "crossed", 10, 10, 1)]
 
 
 def settings(*sweeps, jobs=1):
@@ -104,16 +104,16 @@ def test_a_cell_is_seeded_just_if_another_seed_changes_it():
 
 
 def test_a_thinned_design_keeps_the_observations_of_each_level():
-    design = data_of(Cell("thin", "crossed", 30, 30, 1, per_level=5), 1)
+    design = data_of(DesignCell("thin", "crossed", 30, 30, 1, per_level=5), 1)
     a, b = (factor.codes for factor in design.terms)
     assert set(np.bincount(a)) == set(np.bincount(b)) == {5}
     assert len(set(zip(a, b, strict=True))) == 150
 
 
 def test_the_order_and_the_work_are_those_of_the_manual():
-    assert order_of(Cell("n", "nested", 10**6, 100, 10)) == pytest.approx(9)
-    assert order_of(Cell("n", "nested", 10**6, 1, 100)) == pytest.approx(4)
-    crossed = data_of(Cell("c", "crossed", 600, 600, 1), 0)
+    assert order_of(DesignCell("n", "nested", 10**6, 100, 10)) == pytest.approx(9)
+    assert order_of(DesignCell("n", "nested", 10**6, 1, 100)) == pytest.approx(4)
+    crossed = data_of(DesignCell("c", "crossed", 600, 600, 1), 0)
     assert passes(crossed, ["within", "slide[mu>a]", "block[beta,a]"]) == pytest.approx(3 + 1 / 600)
     assert passes(crossed, ["block[all]"]) == pytest.approx(3 + 700)
 
@@ -129,7 +129,9 @@ def test_a_sweep_that_cannot_be_built_is_refused(changes, cause):
 
 
 def test_the_order_of_a_thinned_crossing_counts_the_cells_that_a_level_keeps():
-    assert order_of(Cell("thinned", "crossed", 1000, 1000, 2, per_level=5)) == pytest.approx(4)
+    assert order_of(DesignCell("thinned", "crossed", 1000, 1000, 2, per_level=5)) == pytest.approx(
+        4
+    )
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,7 @@ def test_the_order_of_a_thinned_crossing_counts_the_cells_that_a_level_keeps():
 )
 def test_settings_that_do_not_go_together_are_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
-        data_of(Cell("a", "crossed", 10, 10, 2)._replace(**changes), 0)
+        data_of(DesignCell("a", "crossed", 10, 10, 2)._replace(**changes), 0)
 
 
 def test_a_slope_has_the_intercepts_spread_about_0_unless_it_has_its_own_prior(monkeypatch):
@@ -154,7 +156,7 @@ def test_a_slope_has_the_intercepts_spread_about_0_unless_it_has_its_own_prior(m
         return list(engine_on(data, prior).values())[-1][:2]
 
     monkeypatch.setattr("vcgibbs.studies.designs.runs.GeneralEngine", lambda _, laws, __: laws)
-    prior, plain = PRIOR._asdict() | {"mu0": 7}, Cell("a", "nested", 50, 1, 4)
+    prior, plain = PRIOR._asdict() | {"mu0": 7}, DesignCell("a", "nested", 50, 1, 4)
     sloped, own = data_of(plain._replace(covariate="within"), 0), {"beta": "normal(3, sd=2)"}
     assert last_law(sloped, prior) == (0, 100)
     assert last_law(sloped, prior | own) == (3, 4)
@@ -171,7 +173,7 @@ def test_effort_admits_a_slow_case_from_the_dispersed_start_alone(monkeypatch):
 
 def test_rounding_does_not_show_in_the_rate_of_the_largest_designs():
     """The rate has long reached its limit in K, so what is left between these two is rounding."""
-    cells = (Cell("nested", "nested", K, 10, 100) for K in (10**16, 10**18))
+    cells = (DesignCell("nested", "nested", K, 10, 100) for K in (10**16, 10**18))
     engines = (engine_on(data_of(cell, 1), PRIOR._asdict()) for cell in cells)
     first, second = (slowest_rate(each.chain("two_block", "warm"), 100) for each in engines)
     assert second == pytest.approx(first, abs=5e-5)

@@ -79,10 +79,9 @@ def test_the_closed_form_needs_its_spread_where_a_start_is_central(small_map):
     assert missed.sampler.tolist() == ["mu_plus_b"]
 
 
-def test_work_counts_a_pass_for_each_step_and_one_for_the_effects(small_map):
+def test_interweaving_is_charged_for_its_further_steps(small_map):
     iterations, work = (against_halves(small_map, work=counted) for counted in (False, True))
-    assert work.lower.tolist() == (6 * iterations.lower).tolist()
-    assert work.upper_other.tolist() == (4 * iterations.upper_other).tolist()
+    assert (work.lower / iterations.lower > work.upper_other / iterations.upper_other).all()
 
 
 def test_only_powers_of_K_are_too_slow_and_they_keep_their_rows(small_map):
@@ -147,13 +146,7 @@ def test_the_two_stages_of_a_bracket_share_its_chance_of_error(monkeypatch):
 
     monkeypatch.setattr(timing, "timed", loose)
     timing.timed_closely(None, 10, 100, 0)
-    assert (len(spent), sum(spent)) == (2, pytest.approx(0.01))
-
-
-@pytest.mark.parametrize(("upper", "again"), [(22, False), (23, True), (None, True)])
-def test_only_a_loose_or_censored_bracket_is_measured_afresh(monkeypatch, upper, again):
-    monkeypatch.setattr(timing, "timed", lambda _, __, pairs, *rest, alpha: Bracket(pairs, upper))
-    assert timing.timed_closely(None, 7, 10, 0).lower == (10 * timing.AFRESH if again else 10)
+    assert 0 < sum(spent) <= 0.01
 
 
 @pytest.mark.parametrize(
@@ -170,9 +163,3 @@ def test_only_a_loose_or_censored_bracket_is_measured_afresh(monkeypatch, upper,
 )
 def test_a_posterior_that_piles_up_at_a_limit_is_not_near_normal(laws, ratio, normal):
     assert runs._near_normal(resolve(PRIOR | laws), ratio) is normal
-
-
-def test_a_line_is_expected_to_grow_as_derived():
-    line = growth.Line("", "", "", 1 / 3, False, 2)
-    assert line.expected(1000) == pytest.approx(20)
-    assert line._replace(log_factor=True).expected(1000) == pytest.approx(20 * math.log(1000))

@@ -45,7 +45,7 @@ def test_a_censored_case_refutes_nothing_and_is_not_forgotten(tables):
     assert "fails" not in claims.verdict.tolist()
     assert verdict_of("scaling", capped, ENOUGH) == "unclear"
     assert verdict_of("scaling", capped, "law-slope") == "unclear"
-    assert "2 more are censored" in claims.measured[claims.id == ENOUGH].item()
+    assert "censored" in claims.measured[claims.id == ENOUGH].item()
 
 
 def test_a_censored_case_does_not_excuse_the_others(tables):

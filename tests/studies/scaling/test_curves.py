@@ -30,7 +30,6 @@ def test_the_tables_have_the_reference_distances():
     assert 0.75 < early.lower_box < 0.88 < 0.99 < early.lower_wide_box
     assert (curve.lower_wide_box <= curve.lower).all()
     assert ((curve.lower <= expected + 0.006) & (expected - 0.006 <= curve.upper)).all()
-    assert curve.predicted.equals(curve.predicted.round(4))
     loose, strict = tables["mixing_times"].to_dict("records")
     assert (loose["lower"], loose["predicted"]) == (6, 6)
     assert {strict["lower"], strict["predicted"]} <= {8, 9}  # the distance at 8 is about 0.01

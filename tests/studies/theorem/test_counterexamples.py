@@ -12,7 +12,7 @@ from vcgibbs.model.one_way.rejection import draw_posterior, exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.chan_geyer import operators
 from vcgibbs.papers.chan_geyer.chains import known_chains
-from vcgibbs.papers.rosenthal.recursion import Design
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary
 from vcgibbs.papers.rosenthal.sets import inside, large_set
 from vcgibbs.studies.theorem import counterexamples, errata_claims, returns
 
@@ -98,7 +98,7 @@ def test_two_bits_have_norm_1_and_no_eigenvalue():
 
 @pytest.mark.parametrize("J", [2, 3, 100])
 def test_r_star_always_holds_the_start_at_the_group_means(J):
-    assert inside(large_set(Design(10, J, 50, 0.1)), np.array([0.1, 50, 0]))
+    assert inside(large_set(BalancedSummary(10, J, 50, 0.1)), np.array([0.1, 50, 0]))
 
 
 def test_limits_miss_as_seldom_as_they_say(rng):

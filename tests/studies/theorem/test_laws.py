@@ -14,7 +14,7 @@ from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
 from vcgibbs.papers.rosenthal import sharp
 from vcgibbs.papers.rosenthal.chain import kernel_from, start_state
-from vcgibbs.papers.rosenthal.recursion import Design, rate
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary, rate
 from vcgibbs.samplers.starts import SPREAD_STARTS
 from vcgibbs.store import load
 from vcgibbs.studies.theorem import laws, proved
@@ -34,7 +34,7 @@ def test_the_limits_are_within_an_iteration_of_fresh_cases_and_half_the_law_is_n
 
 
 def test_beside_an_exceptional_ratio_the_path_is_a_guide_and_the_explicit_form_is_not():
-    design, start = Design(1e18, 10, 0.9, 1.7049 + 0.1), SPREAD_STARTS["dispersed"]
+    design, start = BalancedSummary(1e18, 10, 0.9, 1.7049 + 0.1), SPREAD_STARTS["dispersed"]
     model = make_model(balanced(*design), PRIOR)
     kernel = kernel_from(exact_posterior(model), start_state(model, start))
     lower, upper = bracket(measure(kernel, 0.01, Budget(4000, 500, 500), 1), 0.01)
@@ -45,9 +45,11 @@ def test_beside_an_exceptional_ratio_the_path_is_a_guide_and_the_explicit_form_i
 def test_the_window_holds_the_explicit_times_of_every_k():
     spans = set()
     for K in np.geomspace(1e10, 1e12, 30):
-        early, late = (sharp.explicit_time(Design(K, 3, 1, 1.5), 2, x) for x in (0.99, 0.01))
+        early, late = (
+            sharp.explicit_time(BalancedSummary(K, 3, 1, 1.5), 2, x) for x in (0.99, 0.01)
+        )
         spans.add(math.ceil(late) - math.ceil(early))
-    assert max(spans) == sharp.window(rate(Design(1, 3, 1, 1.5)), 0.01)
+    assert max(spans) == sharp.window(rate(BalancedSummary(1, 3, 1, 1.5)), 0.01)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_the_manual_quotes_how_near_the_law_is_on_the_committed_grid():
 def rates(*cells, v1=1, v2=1, prior=PRIOR):
     rows = [
         {"K": K, "J": J, "v1": v1, "v2": v2, "start": "R*", "proved_upper": None}
-        | proved.proved_ends(Design(K, J, v1, v2), prior)["R*"]
+        | proved.proved_ends(BalancedSummary(K, J, v1, v2), prior)["R*"]
         for K, J in cells
     ]
     return proved.proved_rates(pd.DataFrame(rows), prior._asdict())

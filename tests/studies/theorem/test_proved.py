@@ -13,7 +13,7 @@ from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal.chain import kernel_from, start_state
 from vcgibbs.papers.rosenthal.proof.iteration import make_setting
 from vcgibbs.papers.rosenthal.proof.starts import corner_of_large_set
-from vcgibbs.papers.rosenthal.recursion import Design, as_states
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary, as_states
 from vcgibbs.studies.theorem import proved
 
 PAGE = " ".join((ROOT / "docs/proof-bounds.md").read_text("utf-8").split())
@@ -23,7 +23,7 @@ def fresh_case(seed):
     rng = np.random.default_rng([20, seed])
     K, J = 10.0 ** rng.integers(6, 17), float(round(10 ** rng.uniform(1.5, 4)))
     a1, b1, a2, b2, mu_variance = 10 ** rng.uniform(-2, 2, 5)
-    return Design(K, J, *10 ** rng.uniform(-0.4, 0.4, 2)), Prior(
+    return BalancedSummary(K, J, *10 ** rng.uniform(-0.4, 0.4, 2)), Prior(
         a1, b1, a2, b2, rng.normal(0, 3), mu_variance
     )
 
@@ -55,13 +55,13 @@ def test_no_proved_end_contradicts_a_measured_bracket(seed):
     ],
 )
 def test_a_row_without_an_upper_end_says_why(K, J, prior, reason):
-    for ends in proved.proved_ends(Design(K, J, 1, 1), prior).values():
+    for ends in proved.proved_ends(BalancedSummary(K, J, 1, 1), prior).values():
         assert "proved_upper" not in ends and ends["status"].startswith(reason)
 
 
 @pytest.mark.parametrize("J", [10, 100, 10**6])
 def test_the_manual_quotes_what_the_code_proves(J):
-    cells = [proved.proved_ends(Design(K, J, 1, 1), PRIOR) for K in (1e4, 1e6, 1e12, 1e18)]
+    cells = [proved.proved_ends(BalancedSummary(K, J, 1, 1), PRIOR) for K in (1e4, 1e6, 1e12, 1e18)]
     for start in proved.STARTS:
         ends = ["{proved_lower}, {proved_upper}".format(**cell[start]) for cell in cells]
         assert f"| {J:,} | {' | '.join(ends)} |" in PAGE

@@ -24,7 +24,7 @@ ROUNDING = 1e-12  # at K J = 1e24 the spread of s is lost in its last digit
 SEARCHING, CHOOSING, CONFIRMING = 40, 1000, 10_000  # chains a start
 
 
-def horizon(design: recursion.Design) -> int:
+def horizon(design: recursion.BalancedSummary) -> int:
     """The iterations by which chains from R* have settled."""
     settling = recursion.sharp_scale(design) - 6 / math.log(recursion.rate(design))
     return min(LONGEST_HORIZON, math.ceil(settling) + 12)

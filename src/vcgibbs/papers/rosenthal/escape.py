@@ -20,7 +20,7 @@ from vcgibbs.model.one_way.scaled import Model
 from vcgibbs.papers.rosenthal.chain import paths
 from vcgibbs.papers.rosenthal.overlap import log_factors
 from vcgibbs.papers.rosenthal.rare import find_peak, log_integral
-from vcgibbs.papers.rosenthal.recursion import Design, as_states, design_of
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary, as_states, design_of
 from vcgibbs.papers.rosenthal.search import point_in_large_set
 from vcgibbs.papers.rosenthal.sets import inside, large_set
 
@@ -42,7 +42,7 @@ def mean_square_score(K: float, square: Array, variance: Array, level: float) ->
     return np.where(central, 0, np.sign(tilt - 1) * (root + np.log(score / root) / root))
 
 
-def distant_mean(design: Design, limit: float) -> Face:
+def distant_mean(design: BalancedSummary, limit: float) -> Face:
     """|t| > limit."""
 
     def face(between: Array, within: Array, mu: Array) -> Array:
@@ -53,7 +53,7 @@ def distant_mean(design: Design, limit: float) -> Face:
     return face
 
 
-def large_set_faces(design: Design) -> list[Face]:
+def large_set_faces(design: BalancedSummary) -> list[Face]:
     """The ways out of R*: r too small, s too large, and t too far where s does not rule it out."""
     (K, J, v1, v2), (low, high) = design, large_set(design)
 

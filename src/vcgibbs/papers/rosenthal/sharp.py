@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 from vcgibbs.papers.rosenthal.proof import law
 from vcgibbs.papers.rosenthal.proof.interval import TooWideError
-from vcgibbs.papers.rosenthal.recursion import Design, rate
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary, rate
 from vcgibbs.samplers.starts import Start
 
 # Where we claim that the limit is a good guide. As ρ nears 1 it comes later than any K on a grid.
@@ -18,7 +18,7 @@ def separation_at(epsilon: float) -> float:
     return 2 * NormalDist().inv_cdf((1 + epsilon) / 2)
 
 
-def amplitude(design: Design, start: Start) -> float:
+def amplitude(design: BalancedSummary, start: Start) -> float:
     """|Λ|; NaN if it is not shown to differ from 0."""
     fixed = law.for_data(design.J, design.v1, design.v2)
     try:
@@ -28,7 +28,7 @@ def amplitude(design: Design, start: Start) -> float:
     return math.nan if found.low <= 0 <= found.high else float(abs(found.low + found.high) / 2)
 
 
-def explicit_time(design: Design, amplitude: float, epsilon: float) -> float:
+def explicit_time(design: BalancedSummary, amplitude: float, epsilon: float) -> float:
     """Theorem D's k(ε), before it is rounded up."""
     reach = amplitude * math.sqrt(design.K) / separation_at(epsilon)
     return 1 + math.log(reach) / -math.log(rate(design))
@@ -40,7 +40,7 @@ def window(rho: float, epsilon: float) -> int:
     return math.floor(math.log(fall) / -math.log(rho)) + 1
 
 
-def path_time(design: Design, start: Start, epsilon: float) -> int:
+def path_time(design: BalancedSummary, start: Start, epsilon: float) -> int:
     """The iteration from which Theorem C's curve stays at or below epsilon."""
     fixed, time = law.for_data(design.J, design.v1, design.v2), 1
     allowed = separation_at(epsilon) / math.sqrt(design.K)

@@ -1,6 +1,7 @@
 """What the report holds: numbered figures, tables and claims, and the links between them."""
 
 import re
+from collections.abc import Container
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -119,12 +120,12 @@ def _false_as_printed(claims: pd.DataFrame) -> str:
     return f"In our copies, {subject} {verb} false as printed{replaced}."
 
 
-def _words(function: str, sources: dict[str, Any]) -> dict[str, str]:
+def _words(function: str, sources: dict[str, Any], studies: Container[str]) -> dict[str, str]:
     """By study: what this function of its module `finding` says, if it has one."""
     return {
         module.split(".")[2]: apply(module, function, sources)
         for module in catalog.modules("finding")
-        if arguments(f"{module}:{function}")
+        if module.split(".")[2] in studies and arguments(f"{module}:{function}")
     }
 
 
@@ -141,15 +142,16 @@ def _supporting(study: str, rows: dict[str, pd.DataFrame]) -> list[str]:
     ]
 
 
-def gather(outdir: Path, config: dict[str, Any]) -> Contents:
-    """Read a finished run."""
-    declared = catalog.all_tables()
+def gather(outdir: Path, config: dict[str, Any], studies: dict[str, Study]) -> Contents:
+    """Read a finished run of these studies."""
+    declared = catalog.tables_in(studies)
     rows = {name: load(outdir / f"results/{name}.csv") for name in declared}
-    findings, abstracts = (_words(x, rows | {"config": config}) for x in ("finding", "abstract"))
+    sources = rows | {"config": config}
+    findings, abstracts = (_words(x, sources, studies) for x in ("finding", "abstract"))
     abstract = " ".join(filter(None, [*abstracts.values(), _false_as_printed(rows["claims"])]))
     body, appendix, tables = count(1), count(1), count(1)
     sections, figures = [], outdir / "figures"
-    for name, study in catalog.studies().items():
+    for name, study in studies.items():
         others = [figure for figure in catalog.figures_of(name) if figure not in study.story]
         section = Section(
             name,

@@ -1,6 +1,7 @@
 """Fill in the template twice: for a forge, and as one self-contained page."""
 
 import base64
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import yaml
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from vcgibbs.pipeline import provenance
+from vcgibbs.pipeline import catalog, provenance
 from vcgibbs.pipeline.report.contents import gather
 from vcgibbs.pipeline.tables import escaped, markdown
 from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
@@ -40,16 +41,17 @@ def run_times(benchmarks: Path) -> pd.DataFrame:
     return times.round({"total": 1, "longest": 1, "peak": 0}).reset_index()
 
 
-def _reproducible(config: dict[str, Any]) -> str:
-    """The config, less the keys that change no result."""
-    shown = {key: value for key, value in config.items() if key != "outdir"}
+def _reproducible(config: dict[str, Any], studies: Container[str]) -> str:
+    """The config, less the keys that change no result of these studies."""
+    idle = {"outdir", *(name for name in catalog.studies() if name not in studies)}
+    shown = {key: value for key, value in config.items() if key not in idle}
     shown["chains"] = {key: n for key, n in config["chains"].items() if key != "pairs_per_job"}
     return yaml.safe_dump(shown, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
-def pages(settings: dict[str, Any]) -> dict[str, str]:
+def pages(settings: dict[str, Any], requested: Container[str] = ()) -> dict[str, str]:
     """results/report.md, which links to the files beside it, and report.html, which holds them."""
-    outdir = Path(settings["outdir"])
+    outdir, studies = Path(settings["outdir"]), catalog.reported(requested)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
         finalize=lambda value: value if isinstance(value, Markup) else escaped(value),
@@ -60,10 +62,10 @@ def pages(settings: dict[str, Any]) -> dict[str, str]:
     )
     environment.filters["several"] = phrases.several
     shared = {
-        "report": gather(outdir, settings),
+        "report": gather(outdir, settings, studies),
         "prior": phrases.prior(settings["prior"]),
         "conjugate": phrases.prior(settings["prior"], conjugate=True),
-        "config_text": _reproducible(settings),
+        "config_text": _reproducible(settings, studies),
         "samplers": {sampler_look(name)["label"]: each for name, each in ONE_WAY_SAMPLERS.items()},
         "starts": STARTS,
         "grid": lambda rows, table: Markup(markdown(rows, table)),

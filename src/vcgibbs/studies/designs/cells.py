@@ -21,7 +21,7 @@ Effort = Mapping[str, float]  # by sampler, a multiple of the limit on work from
 FRESH_EFFORT = dict.fromkeys(SAMPLERS, 4.0)
 
 
-class Cell(NamedTuple):
+class DesignCell(NamedTuple):
     """One data set.
 
     Attributes:
@@ -51,33 +51,35 @@ class Cell(NamedTuple):
         return self.design.startswith(FRESH) or self.per_level > 0
 
 
-def _fresh(number: int, seed: int) -> Cell:
+def _fresh(number: int, seed: int) -> DesignCell:
     """A cell that nobody saw while the closed form was being built."""
     rng, layout = stream(seed, "fresh cell", number), ("nested", "crossed")[number % 2]
     lows, highs = ([1e4, 3, 3], [1e12, 30, 30]) if layout == "nested" else ([10, 10, 1], [30] * 3)
     K, M, J = (round(x) for x in np.exp(rng.uniform(np.log(lows), np.log(highs))))
     first, second = np.exp(rng.uniform(-1, 1, 2)).round(2).tolist()
     J = J if layout == "nested" else 1
-    return Cell(f"{FRESH}_{layout}", layout, K, M, J, (first, second, 1.0))
+    return DesignCell(f"{FRESH}_{layout}", layout, K, M, J, (first, second, 1.0))
 
 
-def _swept(sweep: Mapping[str, Any]) -> Iterator[Cell]:
+def _swept(sweep: Mapping[str, Any]) -> Iterator[DesignCell]:
     """Each K with each M and J. Without M, a crossed design is square."""
     rest = {key: value for key, value in sweep.items() if key not in ("K", "M", "J", "effort")}
     rest["variances"] = tuple(rest.get("variances", ()))
     for K in sweep["K"]:
         second = sweep.get("M", [K if sweep["layout"] == "crossed" else 1])
         for M, J in itertools.product(second, sweep.get("J", [1])):
-            yield Cell(K=K, M=M, J=J, **rest)
+            yield DesignCell(K=K, M=M, J=J, **rest)
 
 
-def cells_of(sweeps: Sequence[Mapping[str, Any]], fresh: int, seed: int) -> dict[Cell, Effort]:
+def cells_of(
+    sweeps: Sequence[Mapping[str, Any]], fresh: int, seed: int
+) -> dict[DesignCell, Effort]:
     """Each cell of the sweeps once, and then the fresh ones."""
     listed = {cell: sweep.get("effort", {}) for sweep in sweeps for cell in _swept(sweep)}
     return listed | {_fresh(number, seed): FRESH_EFFORT for number in range(fresh)}
 
 
-def _thinned(cell: Cell, variances: Sequence[float], seed: int) -> Design:
+def _thinned(cell: DesignCell, variances: Sequence[float], seed: int) -> Design:
     """Simulated rows. Each level of a meets `per_level` different levels of b, and conversely."""
     rng, K = stream(seed, "thinned", cell.K, cell.per_level), cell.K
     partners = np.empty((0, K), int)
@@ -95,11 +97,11 @@ def _thinned(cell: Cell, variances: Sequence[float], seed: int) -> Design:
     return Design(y, 0.0, np.ones((len(y), 1)), (INTERCEPT,), factors)
 
 
-def _levels(cell: Cell) -> list[int]:
+def _levels(cell: DesignCell) -> list[int]:
     return [count for count in (cell.K, cell.M, cell.third) if count > 1]
 
 
-def _check(cell: Cell, variances: Sequence[float]) -> None:
+def _check(cell: DesignCell, variances: Sequence[float]) -> None:
     nesting = cell.layout == "nested"
     if cell.third and not (nesting and cell.M > 1):
         raise InputError("third needs the layout nested, and M")
@@ -113,7 +115,7 @@ def _check(cell: Cell, variances: Sequence[float]) -> None:
         raise InputError("give 3 variances: of a, b and the residual")
 
 
-def data_of(cell: Cell, seed: int) -> Balanced | Design:
+def data_of(cell: DesignCell, seed: int) -> Balanced | Design:
     """It raises InputError for a cell that cannot be built."""
     variances = cell.variances or (1.0,) * (len(_levels(cell)) + cell.interaction + 1)
     _check(cell, variances)
@@ -124,7 +126,7 @@ def data_of(cell: Cell, seed: int) -> Balanced | Design:
     return crossed(_levels(cell), cell.J, variances, cell.covariate, interaction=cell.interaction)
 
 
-def order_of(cell: Cell) -> float:
+def order_of(cell: DesignCell) -> float:
     """1 + log(the most levels) / log(the fewest children of a level): Rosenthal's, generalised."""
     if cell.layout == "nested":
         most, fewest = math.prod(_levels(cell)), min([*_levels(cell)[1:], cell.J])

@@ -18,7 +18,7 @@ from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_s
 from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.samplers.named import SAMPLERS
-from vcgibbs.studies.designs.cells import Cell, Effort, cells_of, data_of, order_of
+from vcgibbs.studies.designs.cells import DesignCell, Effort, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes
 
@@ -49,7 +49,7 @@ def _timed(chain: Chain, time: int, pairs: int, work: float, *name: Any) -> Brac
 
 
 def _rows(
-    cell: Cell, effort: Effort, prior: Mapping[str, Any], pairs: int, work: float, seed: int
+    cell: DesignCell, effort: Effort, prior: Mapping[str, Any], pairs: int, work: float, seed: int
 ) -> Iterator[dict[str, Any]]:
     data = data_of(cell, seed)
     engine = engine_on(data, prior)

@@ -141,8 +141,10 @@ def score(
     return pd.DataFrame(rows)
 
 
-def _score_case(truth: Truth, runs: int, seed: int) -> list[dict[str, Any]]:
-    kernel, case, aims = truth.kernel, truth.case, _aims(truth)
+def score_case(case: str, runs: int, seed: int) -> pd.DataFrame:
+    """This case's rows of the table `diagnostics`: one for each method."""
+    truth = truth_of(case, seed)
+    kernel, aims = truth.kernel, _aims(truth)
     found: dict[str, list[Pass | None]] = {name: [] for name in aims}
     for i in range(runs):
         run = methods.growing_run(kernel, 4, seed, case, i)
@@ -154,10 +156,4 @@ def _score_case(truth: Truth, runs: int, seed: int) -> list[dict[str, Any]]:
         if CASES[case].start == "scattered":  # as nested R-hat requires
             rng = stream(seed, "nested", case, i)
             found["nested_rhat"].append(methods.nested_rhat(kernel, rng))
-    return [marks(truth, name, aims[name], each) for name, each in found.items() if each]
-
-
-def table(cases: Sequence[str], runs: int, seed: int) -> pd.DataFrame:
-    """The table `diagnostics`: every method on each of these cases."""
-    truths = (truth_of(case, seed) for case in cases)
-    return pd.DataFrame([row for truth in truths for row in _score_case(truth, runs, seed)])
+    return pd.DataFrame([marks(truth, x, aims[x], each) for x, each in found.items() if each])

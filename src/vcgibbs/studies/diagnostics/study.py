@@ -15,6 +15,7 @@ STUDY = Study(
     "threshold of 1.0039. Separately, the audit is given stationary chains, on posteriors that it "
     "was not tuned on.",
     story=("diagnostics",),
+    on_request=True,
     references=(
         "Biswas, N., Jacob, P. E. and Vanetti, P. (2019). Estimating convergence of Markov chains "
         "with L-lag couplings. arXiv:1905.09971.",

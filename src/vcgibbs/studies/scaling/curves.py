@@ -16,11 +16,11 @@ from vcgibbs.papers.rosenthal.chain import SAMPLER, reduced
 from vcgibbs.papers.rosenthal.sets import outside_theorem
 from vcgibbs.samplers.closed_form import predicted_distances, predicted_time
 from vcgibbs.samplers.starts import SPREAD_STARTS
-from vcgibbs.studies.scaling.sampling import Case
+from vcgibbs.studies.scaling.sampling import PilotedCase
 from vcgibbs.studies.scaling.scope import slowest
 
 
-def _names(case: Case) -> dict[str, Any]:
+def _names(case: PilotedCase) -> dict[str, Any]:
     K, J, replicate, data, ratio = case.cell
     return {
         "K": K,
@@ -38,7 +38,7 @@ def _horizon(evidence: Evidence) -> int:
     return 2 * evidence.iterations[-1] + 10
 
 
-def _curve(case: Case, evidence: Evidence) -> pd.DataFrame:
+def _curve(case: PilotedCase, evidence: Evidence) -> pd.DataFrame:
     k, meetings, data = np.array(evidence.iterations), evidence.counts.meetings, case.cell.data
     bounds, upper = distance_bounds(evidence)
     estimate, error = case.separation.T * unmet(meetings, k - 1) / meetings.total()
@@ -62,7 +62,7 @@ def _curve(case: Case, evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame(_names(case) | columns).round({"predicted": 4, "separation": 4})
 
 
-def _outside(case: Case) -> str:
+def _outside(case: PilotedCase) -> str:
     """Which of the theorem's conditions the case breaks; empty if none."""
     model, origin = case.kernel.posterior.model, case.kernel.origin
     if len(model.strata) > 1:
@@ -77,7 +77,7 @@ def _outside(case: Case) -> str:
     return outside_theorem(design, recursion.as_points(design, reduced(model, origin.state)))
 
 
-def _theory(case: Case) -> dict[str, Any]:
+def _theory(case: PilotedCase) -> dict[str, Any]:
     """The paper's quantities are for equal groups, and its rate is that of its own sampler."""
     model, outside = case.kernel.posterior.model, _outside(case)
     found: dict[str, Any] = dict.fromkeys(["paper_scale", "sharp_scale", "rho", "u"], math.nan)
@@ -89,7 +89,7 @@ def _theory(case: Case) -> dict[str, Any]:
     return found | {"in_theorem": not outside, "outside_because": outside}
 
 
-def _laws(case: Case, epsilons: list[float]) -> list[float]:
+def _laws(case: PilotedCase, epsilons: list[float]) -> list[float]:
     """The sharp law's explicit form at each ε."""
     if _outside(case) or case.start not in SPREAD_STARTS:
         return [math.nan] * len(epsilons)
@@ -98,7 +98,7 @@ def _laws(case: Case, epsilons: list[float]) -> list[float]:
     return [sharp.explicit_time(design, amplitude, epsilon) for epsilon in epsilons]
 
 
-def _mixing(case: Case, evidence: Evidence, epsilon: float, law: float) -> dict[str, Any]:
+def _mixing(case: PilotedCase, evidence: Evidence, epsilon: float, law: float) -> dict[str, Any]:
     meetings = evidence.counts.meetings
     return _names(case) | {
         "epsilon": epsilon,
@@ -111,7 +111,7 @@ def _mixing(case: Case, evidence: Evidence, epsilon: float, law: float) -> dict[
     }
 
 
-def _meetings(case: Case, evidence: Evidence) -> pd.DataFrame:
+def _meetings(case: PilotedCase, evidence: Evidence) -> pd.DataFrame:
     times = np.array(sorted(evidence.counts.meetings))
     columns = {
         "time": np.minimum(times, evidence.plan.cap),
@@ -136,7 +136,7 @@ def summary(mixing: pd.DataFrame) -> pd.DataFrame:
 
 
 def tables(
-    cases: Iterable[list[Case]],
+    cases: Iterable[list[PilotedCase]],
     counts: Iterable[dict[str, Counts]],
     epsilons: list[float],
 ) -> dict[str, pd.DataFrame]:

@@ -24,7 +24,7 @@ from vcgibbs.studies.grid import Cell
 BOX_WIDTHS = (1, 5)
 
 
-class Case(NamedTuple):
+class PilotedCase(NamedTuple):
     """One sampler from one start on one data set, after its pilot run."""
 
     cell: Cell
@@ -67,7 +67,7 @@ def sample(
             separation = np.full((len(plan.checkpoints), 2), np.nan)
             if _in_detail(cell):
                 separation = estimate_separation(plan, 3 * pilot_pairs)
-            cases.append(Case(cell, start, kernel, plan, separation))
+            cases.append(PilotedCase(cell, start, kernel, plan, separation))
     return {"cases": cases, "counts": couple(cases, 0, shards)}
 
 
@@ -78,7 +78,7 @@ def _outside_boxes(model: Model, states: Array) -> NDArray[np.bool_]:
     return np.array([~inside(box, points) for box in boxes])
 
 
-def couple(cases: list[Case], shard: int, shards: int) -> dict[str, Counts]:
+def couple(cases: list[PilotedCase], shard: int, shards: int) -> dict[str, Counts]:
     """This shard's meeting times, and its counts in the learned sets and the paper's."""
     counts = {}
     for case in cases:

@@ -71,7 +71,10 @@ def _measured(posterior: Posterior, state: Array, seed: int, *name: object) -> R
 
 
 def _cell(K: int, J: int, v1: float, v2: float, prior: Prior, seed: int) -> tuple[Row, list[Row]]:
-    design, scale = recursion.Design(float(K), float(J), v1, v2), recursion.paper_scale(K, J)
+    design, scale = (
+        recursion.BalancedSummary(float(K), float(J), v1, v2),
+        recursion.paper_scale(K, J),
+    )
     cell, ends = {"K": K, "J": J, "v1": v1, "v2": v2}, proved.proved_ends(design, prior)
     row: Row = {"paper_scale": scale, "status": "r* <= 0: the sets are not about any state"}
     if design.u < 1:

@@ -14,7 +14,7 @@ from vcgibbs.papers.rosenthal.proof.drift import Drift, block_length, likely_dri
 from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError
 from vcgibbs.papers.rosenthal.proof.iteration import Setting, make_setting
 from vcgibbs.papers.rosenthal.proof.uniform import uniform_bound
-from vcgibbs.papers.rosenthal.recursion import Design
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary
 from vcgibbs.samplers.starts import SPREAD_STARTS
 
 EPSILON = 0.01
@@ -36,7 +36,7 @@ def _ends(setting: Setting, slow: Interval, every: Interval | None) -> dict[str,
         return row | {"status": "no upper end: the worst noise outweighs the contraction"}
 
 
-def proved_ends(design: Design, prior: Prior) -> dict[str, dict[str, Any]]:
+def proved_ends(design: BalancedSummary, prior: Prior) -> dict[str, dict[str, Any]]:
     """For each start, the proved ends and a status that says why any is missing."""
     try:
         if design.u >= 1:

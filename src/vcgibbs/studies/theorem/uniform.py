@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from vcgibbs.papers.rosenthal.recursion import Design
+from vcgibbs.papers.rosenthal.recursion import BalancedSummary
 from vcgibbs.papers.rosenthal.search import contraction_constant, maps_inward
 from vcgibbs.studies.theorem.uniformity import covered, printed_j0
 
@@ -35,7 +35,7 @@ def summarise(theorem_constants: pd.DataFrame) -> pd.DataFrame:
     v1, v2 = theorem_constants.v1.iloc[0], theorem_constants.v2.iloc[0]
     cells, J0 = covered(theorem_constants).query("eps2 > 0"), printed_j0(v1, v2)
     downward = range(min(J0, LARGEST_J), 1, -1)
-    failing = (J for J in downward if not maps_inward(Design(1, J, v1, v2)))
+    failing = (J for J in downward if not maps_inward(BalancedSummary(1, J, v1, v2)))
     (log_c1, c2), rate = envelope(cells), cells.B.min()
     c1, grid = math.exp(min(log_c1, 700)), f"the grid's cells with J >= {J0}"
     rows = [

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from flint import arb
-from proof_support import case, extreme_noise, holds, plain_step, plant, thin
+from papers.rosenthal.proof.proof_support import case, extreme_noise, holds, plain_step, plant, thin
 from scipy import stats
 from support import PRIOR
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from proof_support import case, plain_step, thin
+from papers.rosenthal.proof.proof_support import case, plain_step, thin
 from scipy import linalg
 
 from vcgibbs.model.prior import Prior

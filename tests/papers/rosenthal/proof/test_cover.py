@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from proof_support import case, holds
+from papers.rosenthal.proof.proof_support import case, holds
 
 from vcgibbs.papers.rosenthal.proof import cover
 from vcgibbs.papers.rosenthal.proof.interval import Interval, TooWideError

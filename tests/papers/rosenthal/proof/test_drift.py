@@ -8,7 +8,7 @@ import pytest
 from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
-from proof_support import case, extreme_noise, plant, thin
+from papers.rosenthal.proof.proof_support import case, extreme_noise, plant, thin
 from scipy import stats
 from support import PRIOR
 

@@ -8,7 +8,7 @@ import pytest
 from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
-from proof_support import plant
+from papers.rosenthal.proof.proof_support import plant
 
 from vcgibbs.papers.rosenthal import recursion
 from vcgibbs.papers.rosenthal.proof import law
@@ -99,7 +99,7 @@ def test_the_rest_of_the_path_is_bounded_from_as_early_as_the_lemma_allows(monke
 
 @given(st.integers(2, 10**6), st.floats(1e-6, 0.7))
 def test_the_rate_is_the_largest_eigenvalue_and_the_data_start_is_generic(J, u):
-    design = recursion.Design(1, J, u * (J - 1), 1)
+    design = recursion.BalancedSummary(1, J, u * (J - 1), 1)
     fixed = law.for_data(*design[1:])
     assert law.rate(fixed).low == pytest.approx(recursion.rate(design))
     assert u < law.rate(fixed).low < 1

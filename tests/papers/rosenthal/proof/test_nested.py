@@ -7,7 +7,7 @@ import pytest
 from flint import arb
 from papers.rosenthal.proof import nested
 from papers.rosenthal.proof.nested import Nested, NotCertifiedError
-from proof_support import plant
+from papers.rosenthal.proof.proof_support import plant
 from support import ROOT, has_mean
 
 from vcgibbs.papers.rosenthal.sharp import separation_at

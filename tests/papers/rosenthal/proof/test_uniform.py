@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from proof_support import case, extreme_noise, holds, plain_step, thin
+from papers.rosenthal.proof.proof_support import case, extreme_noise, holds, plain_step, thin
 
 from vcgibbs.model.prior import Prior
 from vcgibbs.papers.rosenthal import search

@@ -55,7 +55,7 @@ def check_links(outdir):
         assert files == [] or path.suffix == ".md"  # the page stands alone
         text = re.sub(r"data:\S+", "", page.source)
         assert re.findall(r"\bnan\b|\bNone\b(?! of)|NA>|NA&", text) == []
-        figures = {name for study in catalog.studies() for name in catalog.figures_of(study)}
+        figures = {name for study in catalog.reported() for name in catalog.figures_of(study)}
         assert {f"figure-{name}" for name in figures} <= set(page.ids)
 
 
@@ -69,7 +69,8 @@ def check_claims(outdir):
         for evidence in claim.evidence.replace(":", "-").split():
             assert f'"#{evidence}"' in page.part(anchor)
             assert f'"#{anchor}"' in page.part(evidence)
-    assert f"{len(claims)} criteria,\n{claims.post_hoc.sum()} are post hoc" in page.part("verdicts")
+    counts = rf"{len(claims)} criteria\W+{claims.post_hoc.sum()} .*post hoc"
+    assert re.search(counts, page.part("verdicts"))
 
 
 def check_law(outdir, J):
