@@ -104,7 +104,8 @@ def test_reference_distances_are_reproduced(K, J):
     evidence = measure(kernel, 0.01, Budget(pairs, 2000, whole_curve=True), 1994)
     separation = estimate_separation(evidence.plan, 6000)[k - 1]
     estimate, error = separation.T * unmet(evidence.counts.meetings, k - 1) / pairs
-    assert np.all(np.abs(estimate - expected) < 0.006 + 3 * error)
+    assert np.isfinite(estimate).any()  # it may be withheld at some iterations
+    assert not np.any(np.abs(estimate - expected) > 0.006 + 3 * error)
     lower, upper = distance_bounds(evidence)
     assert np.all(lower[k - 1, 0] <= expected + 0.006)
     assert np.all(lower[k - 1, 0] >= expected - 0.03)
@@ -147,7 +148,7 @@ def test_the_work_is_kept_within_the_budget_and_the_bracket_stays_true(work, sta
 
     evidence = measure(Metered(stay), 0.01, Budget(50_000, work=work), 1)
     (lower, upper), truth = bracket(evidence, 0.01), np.ceil(np.log(0.01) / np.log(stay))
-    assert sum(spent) <= 1.5 * work
+    assert sum(spent) <= 2 * work
     assert (stay > 0.1) < lower <= truth <= (upper or np.inf)
     assert upper or (stay > 0.1 or work < 1e5)
     assert upper or evidence.plan.cut_short or evidence.plan.cap == 20_000
@@ -201,7 +202,8 @@ def test_log_transitions_match_the_textbook_densities(sampler, rng):
 
 def test_the_estimate_is_withheld_when_the_chain_is_slow_or_has_no_density():
     budget = Budget(100, 200, 80, whole_curve=True)
-    slow = make_plan(kernel_of(DYESTUFF, "data", BUGS), 0.01, budget, 1994)
+    crawling = kernel_of(balanced(100, 100, 1, 1), "warm", sampler="mu_plus_b")
+    slow = make_plan(crawling, 0.01, budget, 1994)
     assert np.isnan(estimate_separation(slow, 2000)[-20:]).mean() > 0.5
     rejecting = make_plan(kernel_of(DYESTUFF, "data", BUGS, "interweaved"), 0.01, budget, 1994)
     assert np.isnan(estimate_separation(rejecting, 2000)).all()

@@ -103,21 +103,19 @@ def _read_block(outline: Outline, name: str) -> Step | None:
 
 
 def read_steps(outline: Outline, text: str) -> list[tuple[str, Step]]:
-    """Each of these steps, which are joined by +, with its name as it is to be printed."""
+    """Each of these steps, which are joined by +, with its name as it was written."""
     called = outline._replace(factors=(outline.alias,)) if outline.alias else outline
     offered = short_names(outline) | _full_names(called)
     known = _full_names(outline) | offered
-    names, unknown = _split(text, "+", lambda x: x in known or _read_block(outline, x))
+
+    def step_of(name: str) -> Step | None:
+        return known.get(name) or _read_block(outline, name)
+
+    names, unknown = _split(text, "+", step_of)
     if unknown is not None:
         raise InputError(
             f"unknown sampler or step {unknown!r}; this model's steps, to be joined by +, are "
             f"{', '.join(offered)}, and blocks such as block[beta], "
             f"block[beta,{called.factors[0]}] and block[all]"
         )
-    found = []
-    for name in names:
-        if name in known:
-            found.append((name, known[name]))
-        elif step := _read_block(outline, name):
-            found.append((spelled(outline, step), step))
-    return found
+    return [(name, step) for name in names if (step := step_of(name))]

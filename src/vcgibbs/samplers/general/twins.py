@@ -18,7 +18,7 @@ from vcgibbs.samplers.general.schedule import moves_alone
 from vcgibbs.samplers.general.system import System
 from vcgibbs.streams import stream
 
-SLOW = 0.8  # a rate below which twins do not repay their work
+SLOW = 5  # iterations: with a shorter relaxation time, twins do not repay their work
 KEPT = 0.3  # of the slowest direction's remaining gap, for another direction to count as slow
 NUMBERS = 10**6  # of the states' precision matrices, held at a time
 
@@ -69,7 +69,7 @@ def slow_coordinates(system: System, centre: Array, program: Program) -> Array:
     pairs = advance_pairs(linear, pairs, 1, stream(0, "slow"))[1]
     iteration = coordinates @ (pairs[:, 1] - pairs[:, 0]).T
     rate = np.abs(np.linalg.eigvals(iteration)).max(initial=0)
-    if not SLOW < rate < 1:
+    if not 1 - 1 / SLOW < rate < 1:
         return np.empty((0, system.width))
     _, left, axes = np.linalg.svd(np.linalg.matrix_power(iteration, math.ceil(1 / (1 - rate))))
     return (left[:, None] / left[0] * axes)[left > KEPT * left[0]] @ coordinates
