@@ -104,8 +104,7 @@ def test_reference_distances_are_reproduced(K, J):
     evidence = measure(kernel, 0.01, Budget(pairs, 2000, whole_curve=True), 1994)
     separation = estimate_separation(evidence.plan, 6000)[k - 1]
     estimate, error = separation.T * unmet(evidence.counts.meetings, k - 1) / pairs
-    assert np.isfinite(estimate).any()  # it may be withheld at some iterations
-    assert not np.any(np.abs(estimate - expected) > 0.006 + 3 * error)
+    assert np.all(np.abs(estimate - expected) < 0.006 + 3 * error)
     lower, upper = distance_bounds(evidence)
     assert np.all(lower[k - 1, 0] <= expected + 0.006)
     assert np.all(lower[k - 1, 0] >= expected - 0.03)

@@ -14,7 +14,7 @@ FEWEST_PAIRS = 100
 SETTING_UP = 8  # iterations' worth of work that it takes to start a pair and to count it
 HOPELESS = 0.9  # with this share of the pilot still apart, there will be no upper end
 UNMET_FOR_A_LIMIT = 8  # an upper end needs about this many over epsilon pairs
-CERTAIN = 0.995  # a distance that needs no more than one chunk of pairs to show
+NEARLY = 0.005  # a distance this near 1 needs no more than one chunk of pairs to show
 LARGEST_CHUNK, CHUNK_NUMBERS = 5000, 10**7  # pairs in memory at once, and numbers in their states
 
 
@@ -76,7 +76,7 @@ def far_enough(epsilon: float) -> float:
 
 def beyond_doubt(budget: Budget, epsilon: float) -> float:
     """A distance so far above epsilon that one chunk of pairs can show it."""
-    return CERTAIN if budget.whole_curve else min(CERTAIN, 15 * epsilon)
+    return 1 - NEARLY if budget.whole_curve else min(1 - NEARLY, 15 * epsilon)
 
 
 def work_for(pairs: float, cost: float, mean_time: float) -> float:

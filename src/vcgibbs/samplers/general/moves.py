@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from vcgibbs import compiled
 from vcgibbs.model.data import Array
 from vcgibbs.samplers.general.compact import formula
 from vcgibbs.samplers.general.lanes import Number
@@ -71,6 +72,14 @@ def _are_independent(pattern: CholeskyPattern, low: int, high: int) -> bool:
     return pattern.starts[high] - pattern.starts[low] == high - low
 
 
+@compiled.formula  # with crossed factors this loop is long, and is worth unrolling
+def _eliminate(factor: Array, rows: Array, first: int, stop: int, column: Array) -> None:
+    """Take from a column the entries first:stop of an earlier one, times the first of them."""
+    entry = factor[first]
+    for i in range(first, stop):
+        column[rows[i]] -= factor[i] * entry
+
+
 @formula
 def factorise(moves: Moves, first: int, stop: int, state: Array, scratch: Scratch) -> None:
     """Find the precisions of this state, and with them L for the moves first:stop."""
@@ -90,9 +99,7 @@ def factorise(moves: Moves, first: int, stop: int, state: Array, scratch: Scratc
                 column[pattern.rows[i]] = dot(pattern.a, i, precisions)
             floor = SMALLEST_PIVOT * column[j]
             for k in range(pattern.left_starts[j], pattern.left_starts[j + 1]):
-                entry = factor[pattern.left[k]]
-                for i in range(pattern.left[k], pattern.left_stops[k]):
-                    column[pattern.rows[i]] -= factor[i] * entry
+                _eliminate(factor, pattern.rows, pattern.left[k], pattern.left_stops[k], column)
             inverse = 1.0 / np.sqrt(np.maximum(column[j], floor))
             for i in range(diagonal, end):
                 factor[i] = column[pattern.rows[i]] * inverse
