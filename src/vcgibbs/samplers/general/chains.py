@@ -5,7 +5,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from vcgibbs.compiled import routine
 from vcgibbs.model.data import Array
+from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.general.compact import formula, jit
 from vcgibbs.samplers.general.matrices import Moves
 from vcgibbs.samplers.general.moves import (
@@ -31,12 +33,18 @@ from vcgibbs.samplers.variances.staircase import find_peak
 PRECISELY = 1e-9  # standard deviations from a mode
 
 
+@routine
+def _mode(law: VarianceLaw) -> float:
+    """That of the variance's logarithm."""
+    return find_peak(law, PRECISELY).variance
+
+
 @formula
 def _scale(variances: Variances, v: int, state: Array, noise_free: bool, rng: Generator) -> None:
     squares, products = regression_sums(variances, v, state)
     within = state[variances.within]
     law = given_regression(prior_of(variances, v), squares, products, state[v], within)
-    drawn = find_peak(law, PRECISELY).variance if noise_free else draw_scale(law, rng)
+    drawn = _mode(law) if noise_free else draw_scale(law, rng)
     rescale(variances, v, drawn, state)
 
 
@@ -54,7 +62,7 @@ def _variance(
         gamma = law.shape if noise_free else rng.standard_gamma(law.shape)
         state[v] = law.scale / gamma
     elif noise_free:
-        state[v] = find_peak(law, PRECISELY).variance
+        state[v] = _mode(law)
     else:
         state[v] = draw_tapered(law, rng)
 

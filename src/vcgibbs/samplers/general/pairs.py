@@ -47,13 +47,6 @@ def _swap_partners(batch: Batch, slow: Array) -> None:
 
 
 @formula
-def _copy(source: Array, target: Array) -> None:
-    for side in range(source.shape[0]):
-        for j in range(source.shape[1]):
-            target[side, j] = source[side, j]
-
-
-@formula
 def _count_sides(batch: Batch, in_hand: Array) -> int:
     """Begin an iteration: set how many sides each lane is to run, and return the most."""
     most = 0
@@ -66,7 +59,8 @@ def _count_sides(batch: Batch, in_hand: Array) -> int:
             batch.sides[lane] = 4
         for side in range(batch.sides[lane]):
             batch.failed[side, lane] = False
-        most = max(most, batch.sides[lane])
+        if batch.sides[lane] > most:
+            most = batch.sides[lane]
     return most
 
 
@@ -75,7 +69,9 @@ def _take_up(pairs: Array, begun: int, in_hand: Array, batch: Batch) -> int:
     """Give each idle lane one of the pairs that are waiting. Returns how many have then begun."""
     for lane in range(LANES):
         if in_hand[lane] == IDLE and begun < len(pairs):
-            _copy(pairs[begun], batch.states[:, :, lane])
+            for side in range(pairs.shape[1]):
+                for j in range(pairs.shape[2]):
+                    batch.states[side, j, lane] = pairs[begun, side, j]
             in_hand[lane] = begun
             begun += 1
     return begun
@@ -92,7 +88,9 @@ def _put_down(pairs: Array, iterations: int, times: Array, in_hand: Array, batch
         if not met:
             times[pair] += 1
         if met or times[pair] > iterations:
-            _copy(batch.states[:, :, lane], pairs[pair])
+            for side in range(pairs.shape[1]):
+                for j in range(pairs.shape[2]):
+                    pairs[pair, side, j] = batch.states[side, j, lane]
             in_hand[lane] = IDLE
 
 
