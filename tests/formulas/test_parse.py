@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reading.samples import refusal
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.parse import parse, taken_apart
+from vcgibbs.formulas.parse import parse
 
 
 def names(terms):
@@ -49,7 +49,7 @@ def test_random_terms_known_errors_and_offsets():
 
 
 def test_the_left_of_a_bar_is_read_with_the_same_algebra():
-    formula = taken_apart("y ~ (1 + x*f|a/b) + (x||g) + (0 + log(x)|h)")
+    formula = parse("y ~ (1 + x*f|a/b) + (x||g) + (0 + log(x)|h)")
     assert [(names(x.columns), x.factor, x.is_correlated) for x in formula.random] == [
         (["1", "x", "f", "x:f"], ("a",), True),
         (["1", "x", "f", "x:f"], ("a", "b"), True),

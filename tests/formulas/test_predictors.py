@@ -7,7 +7,7 @@ from formulas.tables import coded, design_of
 from reading.samples import refusal
 
 from vcgibbs.formulas.design import read_for, read_table
-from vcgibbs.formulas.parse import taken_apart
+from vcgibbs.formulas.parse import parse
 from vcgibbs.formulas.predictors import learn, matrix, offset
 
 X, W, ARM = PLOTS.x, PLOTS.w, PLOTS.arm
@@ -88,7 +88,7 @@ def test_a_new_category_or_a_missing_covariate_is_named():
 
 
 def test_a_random_terms_columns_are_made_as_the_fixed_ones_are():
-    formula = taken_apart("y ~ (0 + arm + scale(x) | g)")
+    formula = parse("y ~ (0 + arm + scale(x) | g)")
     table = read_table(formula, PLOTS)
     z = matrix(learn(formula.random[0].columns, table), table)
     assert z == pytest.approx(design_of("y ~ 0 + arm + scale(x) + (1|g)", PLOTS).x)

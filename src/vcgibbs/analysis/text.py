@@ -133,6 +133,10 @@ def _laws(described: dict[str, Any]) -> list[tuple[str, str, bool]]:
     for name, law in described["laws"].items():
         kind, _, factor = name.partition("_variance")
         whose = f"{kind} {factor[1:-1] or 'groups'}" if kind in ("between", "within") else name
+        if kind == "slope":
+            whose = f"slope {factor[1:-1]}"
+        elif name.startswith("covariance["):
+            whose = f"covariance {name[len('covariance[') : -1]}"
         rows.append((printable(whose), shortened(law), name in described["default_laws"]))
     betas = [row for row in rows if row[0].startswith("beta[")]
     if len(betas) > 1 and len({row[1:] for row in betas}) == 1:

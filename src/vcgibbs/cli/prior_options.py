@@ -29,7 +29,8 @@ _OPTIONS = [
         help="The prior between groups, in place of that part of --prior or of the default: "
         "'sd ~ half-cauchy(25)', half-t(3, 50), half-normal(50), exponential(mean=50) or "
         "uniform(0, 100); 'precision ~ gamma(0.001, 0.001)'; 'variance ~ inverse-gamma(2, 1)'. "
-        "Repeat it for one factor of several, as 'sd(a:b) ~ half-normal(5)'.",
+        "Repeat it for one factor of several, as 'sd(a:b) ~ half-normal(5)', or for a slope, as "
+        "'sd(x|g) ~ half-normal(1)'.",
     ),
     click.option("--within", metavar="LAW", help="The same within groups."),
     click.option(
@@ -45,6 +46,14 @@ _OPTIONS = [
         multiple=True,
         help="The prior of the other coefficients: 'normal(0, sd=10)' or flat. Repeat it for one "
         "of them, as 'x ~ normal(0, sd=2)'.",
+    ),
+    click.option(
+        "--covariance",
+        metavar="LAW",
+        multiple=True,
+        help="The prior of a term with slopes: 'g ~ huang-wand(3, 50, 15)', with a scale for each "
+        "column; 'g ~ inverse-wishart(3, 600, 35)'; or 'g ~ lkj(1)', with each standard "
+        "deviation's law from --between.",
     ),
 ]
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.interface import ExactPosterior
-from vcgibbs.model.parameters import INTERCEPT
+from vcgibbs.model.parameters import INTERCEPT, are_group_means
 
 # An event is that a quantity is at most its exact quantile at one of these levels.
 LEVELS = np.array([0.01, 0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975, 0.99])
@@ -68,7 +68,7 @@ def _of_effects(
         for level, values in zip(levels, np.moveaxis(effects, -1, 0), strict=True)
     }
     intercept = draws[..., names.index(INTERCEPT)] if INTERCEPT in names else 0.0
-    if are_group_means(posterior):
+    if are_group_means(posterior.parameters):
         effects = effects - np.expand_dims(intercept, -1)
     mean = effects.mean(axis=-1) + intercept
     size = np.linalg.norm(effects, axis=-1) / np.sqrt(draws[..., column])
@@ -76,12 +76,6 @@ def _of_effects(
         f"mean_effect{suffix}": Quantity(f"mean of the {whose} with the intercept", "joint", mean),
         f"effect_size{suffix}": Quantity(f"size of the {whose} given their variance", "size", size),
     }
-
-
-def are_group_means(posterior: ExactPosterior) -> bool:
-    """Are this posterior's effects μ + b? So they are with one factor and only an intercept."""
-    others = [each.name for each in posterior.parameters if each.kind != "within"]
-    return others == ["between_variance", INTERCEPT]
 
 
 @np.errstate(all="ignore")  # anyone's draws can be far enough out to overflow

@@ -1,7 +1,6 @@
 """From a formula and a table to a design whose variances the data can tell apart."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,15 @@ from vcgibbs.errors import NORMAL_ONLY, InputError
 from vcgibbs.formulas.fixed import fixed_effects
 from vcgibbs.formulas.parse import Formula
 from vcgibbs.formulas.predictors import Predictors, offset
+from vcgibbs.formulas.random_terms import random_terms
 from vcgibbs.formulas.spans import basis, freedom
 from vcgibbs.formulas.values import READINGS, Expression, columns_in, learnt, numbers_of
 from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.data import Array, Groups
-from vcgibbs.model.design import Design, Term, is_nested
-from vcgibbs.model.parameters import INTERCEPT
-from vcgibbs.reading.columns import Labels, TypedColumns
+from vcgibbs.model.design import Design, Term
+from vcgibbs.model.groupings import single_columns
+from vcgibbs.model.parameters import INTERCEPT, ONE
+from vcgibbs.reading.columns import TypedColumns
 from vcgibbs.reading.groups import LARGEST
 from vcgibbs.reading.read import read_columns
 
@@ -46,52 +47,14 @@ def read_table(formula: Formula, source: Any, **reading: Any) -> TypedColumns:
     return read_for(expressions, sum(formula.factors, ()), source, shifted=shifted, **reading)
 
 
-def _quoted(label: str) -> str:
-    """So that joining labels with colons keeps different groups apart."""
-    return '"' + label.replace('"', '""') + '"' if ":" in label or '"' in label else label
-
-
-def _factor(name: str, columns: Sequence[Labels]) -> Term:
-    """A level for each combination of labels that occurs, in the order in which they do."""
-    if len(columns) == 1:
-        return Term(name, columns[0].written or columns[0].levels, columns[0].codes)
-    codes = columns[0].codes
-    for column in columns[1:]:
-        pairs = codes.astype(np.int64) * len(column.levels) + column.codes
-        _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
-    parts = [
-        np.array(list(map(_quoted, column.levels)), object)[column.codes[np.sort(firsts)]]
-        for column in columns
-    ]
-    levels = list(map(":".join, zip(*parts, strict=True)))
-    return Term(name, levels, firsts.argsort().argsort()[codes])
-
-
-def _check_factors(factors: Sequence[Term], known_errors: bool) -> None:
-    for name, levels, codes, *_ in factors:
-        if len(levels) == 1:
-            raise InputError(f"the factor {name!r} has only one level, {levels[0]!r}; it needs two")
-        if len(levels) == len(codes) and not known_errors:
-            raise InputError(
-                f"the factor {name!r} has a level for each row, so its variance cannot be told "
-                "from the within-group variance; leave it out, or give known standard errors, "
-                "as in y | se(s)"
-            )
-    for first, second in combinations(factors, 2):
-        if len(first.levels) == len(second.levels) and is_nested(first, second):
-            raise InputError(
-                f"the factors {first.name!r} and {second.name!r} have the same groups, so their "
-                "variances cannot be told apart; leave one out"
-            )
-
-
 def _check_fit(design: Design) -> None:
     """The fixed terms must leave something for each variance to explain."""
     fixed, y = basis(design.x, design.has_intercept), design.y
-    for factor in design.terms:
-        if not freedom(factor, fixed):
+    for column in (column for term in design.terms for column in single_columns(term)):
+        if not freedom(column, fixed):
+            own = "a mean" if column.columns == (ONE,) else f"a slope of {column.columns[0]!r}"
             raise InputError(
-                f"the fixed terms already give each level of {factor.name!r} a mean of its own, "
+                f"the fixed terms already give each level of {column.name!r} {own} of its own, "
                 "so the data say nothing of its variance; make it fixed or random, not both"
             )
     if design.errors is not None:
@@ -137,17 +100,13 @@ def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Predicto
     """The design of the rows that `read_table` found, and how to make X for other rows."""
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"a model with a formula is limited to {MAX_ROWS:,} rows")
-    factors = tuple(
-        _factor(":".join(columns), [table.labels[name] for name in columns])
-        for columns in formula.factors
-    )
-    _check_factors(factors, formula.errors is not None)
+    terms, varying = random_terms(formula, table)
     errors = _errors(formula.errors, table) if formula.errors else None
     x, predictors = fixed_effects(formula, table)
     y, origin = _response(formula, table, offset(predictors, table))
-    design = Design(y, origin, x, tuple(predictors.coding.columns), factors, errors)
+    design = Design(y, origin, x, tuple(predictors.coding.columns), terms, errors)
     _check_fit(design)
-    return design, predictors
+    return design, predictors._replace(random=varying)
 
 
 def as_groups(design: Design) -> Groups:

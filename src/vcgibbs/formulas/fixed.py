@@ -8,7 +8,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.formulas.parse import Formula
 from vcgibbs.formulas.predictors import Predictors, learn, matrix, too_many
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.reduced import MAX_COEFFICIENTS
+from vcgibbs.model.limits import MAX_COEFFICIENTS
 from vcgibbs.reading.columns import TypedColumns
 from vcgibbs.reading.groups import LARGEST
 
@@ -38,7 +38,7 @@ def independent(x: Array, intercept: bool) -> list[int]:
     return kept
 
 
-def _check_units(x: Array, predictors: Predictors) -> None:
+def check_units(x: Array, predictors: Predictors) -> None:
     for parts, column in zip(predictors.coding.columns.values(), x.T, strict=True):
         size = max(-column.min(), column.max())
         if size != 0 and not 1 / LARGEST < size < LARGEST:
@@ -64,7 +64,7 @@ def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, Predict
     """X, of full rank and indexed (row, coefficient), and how to make it for other rows."""
     predictors = learn(formula.fixed, table, formula.offsets)
     x, columns = matrix(predictors, table), predictors.coding.columns
-    _check_units(x, predictors)
+    check_units(x, predictors)
     names, kept = list(columns), independent(x, formula.fixed.intercept)
     coding = predictors.coding._replace(columns={names[j]: columns[names[j]] for j in kept})
     dropped = tuple(name for name in names if name not in coding.columns)

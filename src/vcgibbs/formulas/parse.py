@@ -10,8 +10,9 @@ from vcgibbs.formulas.algebra import Terms, terms_of
 from vcgibbs.formulas.syntax import Misread, Node, sides_of
 from vcgibbs.formulas.values import columns_in
 from vcgibbs.formulas.variables import Variable, arguments_of, measurement, response
+from vcgibbs.model.limits import MAX_FACTORS
 
-MAX_LENGTH, MAX_FACTORS = 10_000, 4
+MAX_LENGTH = 10_000
 EXAMPLE = "y ~ x + (1|g)"
 
 
@@ -85,7 +86,7 @@ def _factors(node: Node) -> list[tuple[str, ...]]:
     joined = [tuple(dict.fromkeys(a + b)) for a in outer for b in right]
     found = joined if node.text == ":" else left + joined
     if len(found) > MAX_FACTORS:
-        raise Misread(node.place, f"this is past the limit of {MAX_FACTORS} random terms")
+        raise Misread(node.place, f"this is past the limit of {MAX_FACTORS} random factors")
     return found
 
 
@@ -125,11 +126,11 @@ def _response_and_errors(node: Node) -> tuple[Variable, Variable | None]:
 
 
 def _checked(formula: Formula) -> Formula:
-    count = len(formula.random)
+    count = len(set(formula.factors))
     if not count:
         raise InputError(f"the formula has no random term; add one, as in {EXAMPLE!r}")
     if count > MAX_FACTORS:
-        raise InputError(f"the formula has {count} random terms, and the limit is {MAX_FACTORS}")
+        raise InputError(f"the formula has {count} random factors, and the limit is {MAX_FACTORS}")
     if not (formula.fixed.intercept or formula.fixed.products):
         raise InputError("the formula has no intercept and no fixed term; it needs at least one")
     right = {name for each in formula.others for _, name in columns_in(each.value)}
@@ -147,7 +148,7 @@ def _refusal(text: str, place: int, cause: str) -> InputError:
     return InputError(f"the formula, at {where}: {' '.join(cause.splitlines())}")
 
 
-def taken_apart(text: str) -> Formula:
+def parse(text: str) -> Formula:
     """Any formula that can be read, or an InputError that says where it cannot be."""
     if not isinstance(text, str) or "~" not in text:
         raise InputError(f"a formula is text with a '~', such as {EXAMPLE!r}")
@@ -163,13 +164,3 @@ def taken_apart(text: str) -> Formula:
     except Misread as error:
         raise _refusal(text, error.place, error.cause) from None
     return _checked(Formula(measured, errors, fixed, tuple(dict.fromkeys(offsets)), tuple(random)))
-
-
-def parse(text: str) -> Formula:
-    """A formula that can be fitted."""
-    formula = taken_apart(text)
-    for term in formula.random:
-        if term.columns.products:
-            cause = "random slopes are not yet covered; only intercepts are, as in (1|g)"
-            raise _refusal(text, term.place, cause)
-    return formula

@@ -25,7 +25,7 @@ from vcgibbs.formulas.values import (
 from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.coding import Categories, Coding, Part
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.reduced import MAX_COEFFICIENTS
+from vcgibbs.model.limits import MAX_COEFFICIENTS
 from vcgibbs.model.parameters import INTERCEPT, coefficient_name
 from vcgibbs.reading.cells import ColumnType
 from vcgibbs.reading.columns import Labels, TypedColumns
@@ -44,6 +44,7 @@ class Predictors(NamedTuple):
         levels: The same way, the categories of each part that has any.
         offsets: By name, what is added to the fitted value.
         dropped: The coefficients whose columns follow from the others, and are left out.
+        random: In the fixed terms' record: each random term of the design, in its order.
     """
 
     coding: Coding
@@ -51,6 +52,14 @@ class Predictors(NamedTuple):
     levels: Mapping[str, tuple[str, ...]]
     offsets: Mapping[str, Expression]
     dropped: tuple[str, ...] = ()
+    random: tuple["Varying", ...] = ()
+
+
+class Varying(NamedTuple):
+    """A random term: the table's columns that name its groups, and the columns that vary."""
+
+    factor: tuple[str, ...]
+    predictors: Predictors
 
 
 class _Learnt(NamedTuple):

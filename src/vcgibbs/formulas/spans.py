@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Term, is_nested
+from vcgibbs.model.groupings import Matrix, columns_of, groupings_of, level_bases
 
 NEGLIGIBLE = 1e-10  # of a unit vector's squared length
 MAX_ROUNDS = 200  # of least squares with crossed factors; stopping early overstates the residual
@@ -33,21 +34,28 @@ def basis(x: Array, intercept: bool) -> Array:
     return np.linalg.qr(x)[0]
 
 
-def indicators(factor: Term) -> sparse.csr_array:
-    """Z, with each column scaled to length 1. Z Z′ then replaces values by their level's mean."""
-    rows, entries = len(factor.codes), np.bincount(factor.codes)[factor.codes] ** -0.5
-    return sparse.csr_array((entries, factor.codes, np.arange(rows + 1)))
+def span_of(term: Term) -> Matrix:
+    """Orthonormal columns with the span of the term's Z. Some may be 0."""
+    return level_bases(term.codes, columns_of(term))[0].T
 
 
-def freedom(factor: Term, fixed: Array) -> int:
-    """The dimensions that a factor adds to the orthonormal columns `fixed`."""
-    of_levels = indicators(factor).T @ fixed
+def _rank(span: Matrix) -> int:
+    return round(float(span.data @ span.data))
+
+
+def freedom(term: Term, fixed: Array) -> int:
+    """The dimensions that a term adds to the orthonormal columns `fixed`."""
+    of_levels = (span := span_of(term)).T @ fixed
     shared = np.linalg.eigvalsh(of_levels.T @ of_levels) > 1 - NEGLIGIBLE
-    return len(factor.levels) - int(shared.sum())
+    return _rank(span) - int(shared.sum())
+
+
+def _contains(term: Term, other: Term) -> bool:
+    return set(other.columns) <= set(term.columns) and is_nested(term, other)
 
 
 def _pieces(first: Term, second: Term) -> int:
-    """The connected pieces of the design. Each is a dimension that the two factors share."""
+    """The connected pieces of the design. Each is a dimension for each shared column."""
     count, ends = len(first.levels) + len(second.levels), second.codes + len(first.levels)
     links = sparse.coo_array((np.ones(len(ends)), (first.codes, ends)), shape=(count, count))
     return int(connected_components(links, directed=False, return_labels=False))
@@ -56,10 +64,10 @@ def _pieces(first: Term, second: Term) -> int:
 def residual(design: Design, fixed: Array) -> Residual:
     """The largest factor and the columns `fixed` are fitted exactly, and any others by LSQR."""
     finest: list[Term] = []
-    for factor in sorted(design.terms, key=lambda each: (-len(each.levels), each.name)):
-        if not any(is_nested(child, factor) for child in finest):
-            finest.append(factor)
-    largest = indicators(finest[0])
+    for grouping in sorted(groupings_of(design.terms), key=lambda x: (-x.effects, x.term.name)):
+        if not any(_contains(child, grouping.term) for child in finest):
+            finest.append(grouping.term)
+    largest, *others = map(span_of, finest)
     within = fixed - largest @ (largest.T @ fixed)
     squares, axes = np.linalg.eigh(within.T @ within)
     within = within @ (axes[:, squares > NEGLIGIBLE] / np.sqrt(squares[squares > NEGLIGIBLE]))
@@ -68,15 +76,16 @@ def residual(design: Design, fixed: Array) -> Residual:
         values = values - largest @ (largest.T @ values)
         return values - within @ (within.T @ values)
 
-    left, rank = unfitted(design.y), len(finest[0].levels) + within.shape[1]
+    left, rank = unfitted(design.y), _rank(largest) + within.shape[1]
     if len(finest) > 1 and left.any():
-        z, length = sparse.hstack(list(map(indicators, finest[1:])), "csr"), np.linalg.norm(left)
+        z, length = sparse.hstack(others, "csr"), np.linalg.norm(left)
         rest = LinearOperator(z.shape, lambda b: unfitted(z @ b), lambda r: z.T @ unfitted(r))
         # The damping keeps rounding error from being fitted, where `rest` is 0 but for that.
         effects = lsqr(rest, left / length, 1e-8, atol=1e-12, btol=1e-12, iter_lim=MAX_ROUNDS)[0]
         left = left - length * (rest @ effects)
-    for i, factor in enumerate(finest[1:], 1):
-        rank += len(factor.levels) - max(_pieces(factor, other) for other in finest[:i])
+    for i, (term, span) in enumerate(zip(finest[1:], others, strict=True), 1):
+        shared = (_pieces(term, x) * len({*term.columns} & {*x.columns}) for x in finest[:i])
+        rank += max(_rank(span) - max(shared), 0)
     rounding = 1e-10 if len(finest) > 1 else 1e-13
     exact = np.linalg.norm(left) <= rounding * np.linalg.norm(design.y)
     return Residual(0.0 if exact else float(left @ left), len(left) - rank)

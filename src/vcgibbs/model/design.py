@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vcgibbs.model.covariance import CovarianceLaw
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import INTERCEPT, ONE, Parameter, parameters_of
 from vcgibbs.model.prior import VarianceLaw
@@ -56,12 +57,17 @@ class Design(NamedTuple):
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return parameters_of(self.factors, self.coefficients, within=self.errors is None)
+        columns = [term.columns for term in self.terms]
+        return parameters_of(self.factors, self.coefficients, self.errors is None, columns)
 
     @property
     def factors(self) -> tuple[str, ...]:
         """The name of each term's factor."""
         return tuple(term.name for term in self.terms)
+
+    @property
+    def has_slopes(self) -> bool:
+        return any(term.columns != (ONE,) for term in self.terms)
 
     @property
     def observations(self) -> int:
@@ -89,8 +95,10 @@ class CoefficientLaw(NamedTuple):
     centred: bool = False
 
 
-# A law for each parameter of a design, by the parameter's name. The laws are independent.
-Laws = Mapping[str, VarianceLaw | CoefficientLaw]
+Law = VarianceLaw | CovarianceLaw | CoefficientLaw
+# Independent laws, by parameter. A term with several columns has one under its `covariance_name`,
+# and its variances have their own only if that is LKJ.
+Laws = Mapping[str, Law]
 
 
 def is_nested(child: Term, parent: Term) -> bool:

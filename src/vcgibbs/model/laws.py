@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.covariance import CovarianceLaw, Family
+from vcgibbs.model.design import CoefficientLaw, Law
 from vcgibbs.model.notation import FAMILIES, Call, bound, taken_apart
 from vcgibbs.model.prior import (
     ON_SD,
@@ -19,7 +20,6 @@ from vcgibbs.model.prior import (
 )
 from vcgibbs.wording import to_within
 
-Law = VarianceLaw | CoefficientLaw
 PARTS = {"between": ("a1", "b1"), "within": ("a2", "b2"), "mu": ("mu0", "mu_variance")}
 ALL = ""  # the term of a law that names none
 MAX_FREEDOM = 1e6  # past this a half-t is a half-normal, and its density loses digits
@@ -28,6 +28,11 @@ _CHOICES = (
     "sd ~ half-t(df, scale), half-cauchy(scale), half-normal(scale), exponential(mean=) or "
     "uniform(low, high); precision ~ gamma(shape, rate); variance ~ inverse-gamma(shape, scale)"
 )
+_COVARIANCES = {
+    "huang-wand": "huang-wand(df, a scale for each column)",
+    "inverse-wishart": "inverse-wishart(df, a diagonal entry for each column)",
+    "lkj": "lkj(eta)",
+}
 
 
 def _positive(arguments: dict[str, float], name: str) -> float:
@@ -172,17 +177,39 @@ def coefficient_law(text: str, intercept: bool = True) -> CoefficientLaw:
     return CoefficientLaw(arguments["mean"], _spread(arguments), freedom, call.subject == "centred")
 
 
+def covariance_law(text: str) -> CovarianceLaw:
+    """Read the prior of a term's covariance matrix."""
+    centred = re.match(r"\s*cent(re|ere)d\s", text, re.IGNORECASE)
+    call = taken_apart(text[centred.end() if centred else 0 :], "g ~ huang-wand(3, 50, 15)")
+    if call.family not in _COVARIANCES or call.named or call.limits or call.subject:
+        raise InputError(f"choose from {', '.join(_COVARIANCES.values())}")
+    is_lkj, (freedom, *scales) = call.family == "lkj", call.plain or [1.0]
+    if bool(scales) == is_lkj:
+        raise InputError(f"write {_COVARIANCES[call.family]}")
+    if is_lkj and centred:
+        raise InputError("lkj is for the columns as they are written; centre them in the formula")
+    least = len(scales) - 1 if call.family == "inverse-wishart" else 0
+    if not least + 0.01 <= freedom <= MAX_FREEDOM:
+        raise InputError(f"the first number must be from {least + 0.01:g} to {MAX_FREEDOM:g}")
+    for scale in scales:
+        _positive({"each scale": scale}, "each scale")
+    return CovarianceLaw(cast(Family, call.family), freedom, tuple(scales), bool(centred))
+
+
 def _of_term(part: str, text: Any) -> tuple[str, Law]:
     """A law, and the term that it names: `a:b` in "sd(a:b) ~ …", and `x` in "x ~ …"."""
     if part == "mu" or (part == "beta" and not isinstance(text, str)):
         return ALL, coefficient_law(text)
+    if part == "covariance":
+        subject, _, law = str(text).replace("`", "").rpartition("~")
+        return re.sub(r"^covariance\[(.*)\]$", r"\1", subject.strip()), covariance_law(law)
     if part == "within" or not isinstance(text, str):
         return ALL, variance_law(text)
     subject, _, law = (piece.strip() for piece in text.replace("`", "").rpartition("~"))
     if part == "beta":
         named = re.fullmatch(r"beta\[(.*)\]|beta|(.*)", subject, re.DOTALL)
         return (named[1] or named[2] or ALL) if named else ALL, coefficient_law(law, False)
-    if named := re.fullmatch(r"(?:between_)?([^(\[]*)[(\[](.+)[)\]]", subject):
+    if named := re.fullmatch(r"(?:between_|slope_)?([^(\[]*)[(\[](.+)[)\]]", subject):
         return named[2].strip(), variance_law(f"{named[1]} ~ {law}")
     return ALL, variance_law(text)
 
@@ -217,11 +244,11 @@ def _from_numbers(part: str, prior: Mapping[str, Any]) -> dict[str, Law]:
 
 def given_parts(prior: Mapping[str, Any]) -> dict[str, dict[str, Law]]:
     """The laws that these keys set, by part and then by term. Words come before numbers."""
-    known = [*Prior._fields, *PARTS, "beta"]
+    known = [*Prior._fields, *PARTS, "beta", "covariance"]
     if unknown := [key for key in prior if key not in known]:
         raise InputError(f"prior: unknown key {unknown[0]!r}; choose from {', '.join(known)}")
     parts = {}
-    for part in *PARTS, "beta":
+    for part in *PARTS, "beta", "covariance":
         laws = {} if prior.get(part) is None else _from_words(part, prior[part])
         if part in PARTS and ALL not in laws:
             laws |= _from_numbers(part, prior)
@@ -242,7 +269,7 @@ def resolve(prior: Mapping[str, Any]) -> Priors:
     parts = given_parts(prior)
     if missing := [part for part in PARTS if ALL not in parts.get(part, {})]:
         raise InputError(f"prior: give {missing[0]}, or {' and '.join(PARTS[missing[0]])}")
-    if "beta" in parts or len(parts["between"]) > 1:
+    if "beta" in parts or "covariance" in parts or len(parts["between"]) > 1:
         raise InputError("prior: there is one factor and no covariate here, so no law names a term")
     return as_one_way(*(parts[part][ALL] for part in PARTS))
 
@@ -279,12 +306,17 @@ def law_text(law: Law, term: str = ALL) -> str:
     """The text that is read back as this law, of this term."""
     if isinstance(law, CoefficientLaw):
         return (term and f"beta[{term}] ~ ") + _coefficient_text(law)
+    if isinstance(law, CovarianceLaw):
+        numbers = ", ".join(f"{x:.14g}" for x in (law.freedom, *law.scales))
+        text = f"{'centred ' if law.centred else ''}{law.family}({numbers})"
+        return f"{term} ~ {text}" if term else text
     return _variance_text(law).replace(" ~", (term and f"({term})") + " ~", 1)
 
 
 def shortened(text: str) -> str:
     """A law's text for people: long numbers, as a default's are, keep the digits that matter."""
-    text = re.sub(r"\d[\d.]{8,}(e[+-]\d+)?(?=\)$)", lambda x: f"{float(x[0]):.4g}", text)
+    end = r"[,)]" if re.search("huang-wand|wishart", text) else r"\)$"
+    text = re.sub(rf"\d[\d.]{{8,}}(e[+-]\d+)?(?={end})", lambda x: f"{float(x[0]):.4g}", text)
     if long := re.fullmatch(r"normal\(([^,]{12,}), variance=(.*)\)", text):
         mean = to_within(float(long[1]), 1e-5 * math.sqrt(float(long[2])))
         return f"normal({mean}, variance={long[2]})"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vcgibbs.errors import InputError
 
-MAX_LENGTH = 300
+MAX_LENGTH = 400
 
 _LAW = re.compile(
     r"(?:(?P<subject>[^~]*)~)?(?P<name>[^(~]*?)(?:\((?P<arguments>.*?)\))?"
@@ -46,6 +46,11 @@ FAMILIES = {
     "inverse-gamma": "inversegamma invgamma ig dinvgamma",
     "flat": "flat dflat",
     "1/variance": "1/variance 1/var 1/sd 1/sigma 1/sigma^2 jeffreys",
+}
+_MATRIX_FAMILIES = {
+    "huang-wand": "huangwand hw",
+    "inverse-wishart": "inversewishart invwishart iw",
+    "lkj": "lkj lkjcorr lkjcorrcholesky",
 }
 _KEYWORDS = {
     "df": "df nu k",
@@ -135,7 +140,8 @@ def taken_apart(text: Any, example: str) -> Call:
             named[name] = _number(value)
         else:
             plain.append(_number(value))
-    subject, family = _known(match["subject"] or "", _SUBJECTS), _known(match["name"], FAMILIES)
+    subject = _known(match["subject"] or "", _SUBJECTS)
+    family = _known(match["name"], FAMILIES | _MATRIX_FAMILIES)
     limits = (match["limits"] or "").replace(" ", "")
     return Call(subject, family, _squashed(match["name"]), plain, named, limits)
 

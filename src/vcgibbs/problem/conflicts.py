@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from scipy.special import gammainccinv, stdtrit
 
-from vcgibbs.model.design import CoefficientLaw, Laws
+from vcgibbs.model.design import CoefficientLaw, Law, Laws
 from vcgibbs.model.interface import Summary
-from vcgibbs.model.laws import Law
 from vcgibbs.model.parameters import Parameter, sd_of
 from vcgibbs.model.prior import VarianceLaw, sd_quantile
 from vcgibbs.wording import rounded, to_within
@@ -73,6 +72,7 @@ def allows(law: Law, estimate: float) -> bool:
     """Is this estimate so well inside the prior's range that the data cannot conflict with it?"""
     if isinstance(law, CoefficientLaw):
         return abs(estimate - law.mean) <= _reach(law)
+    assert isinstance(law, VarianceLaw)
     low, high = _sd_range(law)
     return low**2 <= estimate <= high**2 and 10 * law.low <= estimate <= law.high / 10
 
@@ -88,6 +88,6 @@ def conflicts(
     for each in parameters:
         if isinstance(law := laws[each.name], VarianceLaw):
             found.append(_of_variance(sd_of(each).label, law, seen[sd_of(each).name]))
-        else:
+        elif isinstance(law, CoefficientLaw):
             found.append(_of_coefficient(each.name, law, seen[each.name]))
     return [sentence for sentence in found if sentence]

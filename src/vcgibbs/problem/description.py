@@ -23,7 +23,7 @@ def _some(labels: Sequence[str]) -> list[str]:
 def _factors(design: Design) -> dict[str, dict[str, Any]]:
     """Each factor's levels, and how it lies against each of the others."""
     nested = {(a.name, b.name): is_nested(a, b) for a in design.terms for b in design.terms}
-    names = design.factors
+    names = list(dict.fromkeys(design.factors))
     return {
         name: {
             "levels": len(levels),
@@ -46,7 +46,9 @@ def describe(problem: Problem) -> dict[str, Any]:
     """What the JSON output of every command says of the data and the prior."""
     design, data = problem.design, problem.data
     parameters: Sequence[Parameter] = problem.posterior.parameters
-    categories = problem.coding.categories if problem.coding else {}
+    varying = problem.predictors.random if problem.predictors else ()
+    categories = {k: x for each in varying for k, x in each.predictors.coding.categories.items()}
+    categories |= problem.coding.categories if problem.coding else {}
     labels = next(iter(problem.levels.values()), [])
     return {
         "data": {
@@ -67,8 +69,8 @@ def describe(problem: Problem) -> dict[str, Any]:
         "dropped_coefficients": list(problem.predictors.dropped if problem.predictors else ()),
         "parameters": {each.name: each.label for each in reported(parameters)},
         "prior": _prior(problem),
-        "laws": {each.name: law_text(problem.laws[each.name]) for each in parameters},
-        "default_prior": len(problem.defaults) == len(parameters),
+        "laws": {name: law_text(law) for name, law in problem.laws.items()},
+        "default_prior": len(problem.defaults) == len(problem.laws),
         "default_parts": list(problem.default_parts),
         "default_laws": list(problem.defaults),
         "notes": list(problem.notes),

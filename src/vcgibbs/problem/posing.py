@@ -14,6 +14,7 @@ from vcgibbs.model.one_way.posterior import FACTOR
 from vcgibbs.model.parameters import (
     INTERCEPT,
     ONE_WAY,
+    Parameter,
     is_one_way,
     parameters_of,
 )
@@ -26,7 +27,7 @@ from vcgibbs.model.prior import (
 from vcgibbs.problem.choosing import as_source, posterior_of
 from vcgibbs.problem.conflicts import DATA_LEVEL, allows, conflicts
 from vcgibbs.problem.default_prior import default_laws, scales_of
-from vcgibbs.problem.given_prior import given_laws
+from vcgibbs.problem.given_prior import given_laws, in_use, own_laws
 from vcgibbs.problem.record import Problem
 from vcgibbs.reading.options import ReadingOptions
 from vcgibbs.reading.read import read_groups
@@ -62,7 +63,9 @@ def data_alone(problem: Problem) -> dict[str, Summary]:
     return problem.alone or posterior_of(problem.source, problem.reference).summaries(DATA_LEVEL)
 
 
-def _laws(given: Laws, defaults: Laws, constant: bool) -> tuple[Laws, Laws]:
+def _laws(
+    parameters: Sequence[Parameter], given: Laws, defaults: Laws, constant: bool
+) -> tuple[Laws, Laws]:
     """The laws to use, and those that stand for no prior knowledge."""
     if constant and "within_variance" not in given:
         raise InputError(
@@ -71,7 +74,7 @@ def _laws(given: Laws, defaults: Laws, constant: bool) -> tuple[Laws, Laws]:
             "such as 'variance ~ inverse-gamma(2, 1)'"
         )
     borrowed = {"within_variance": given["within_variance"]} if constant else {}
-    return {**defaults, **given}, {**defaults, **borrowed}
+    return in_use(parameters, {**defaults, **given}), in_use(parameters, {**defaults, **borrowed})
 
 
 def _at_means(design: Design | Data, laws: Laws) -> dict[str, Summary]:
@@ -97,28 +100,28 @@ def pose_source(source: Design | Data, given: Laws, groups: Groups | None = None
     scales, parameters = scales_of(source), source.parameters
     fits_exactly = scales.residual is not None and scales.residual.squares == 0
     constant = fits_exactly and scales.residual is not None and scales.residual.freedom > 0
-    laws, reference = _laws(given, default_laws(parameters, scales), constant)
+    laws, reference = _laws(parameters, given, default_laws(parameters, scales), constant)
     if fits_exactly and isinstance(within := laws["within_variance"], VarianceLaw):
         if constant:
             check_floor(within)
         else:  # with as many effects as rows, the data cannot rule out 0
             check_near_zero(within, "within-group variance")
-    centred = _at_means(source, laws)
+    centred, stated = _at_means(source, laws), own_laws(parameters, given)
 
     def compared(suspects: Laws) -> tuple[dict[str, Summary] | None, list[str]]:
         """A second posterior doubles the cost, so it is found only for a prior in doubt."""
         alone = posterior_of(source, reference).summaries(DATA_LEVEL) if suspects else None
         doubted = [each for each in parameters if each.name in suspects]
-        return alone, conflicts(doubted, laws, (alone or {}) | centred)
+        return alone, conflicts(doubted, stated, (alone or {}) | centred)
 
     try:
         posterior = posterior_of(source, laws, groups)
     except InputError as error:
         sentences = [str(error)]
         with contextlib.suppress(InputError):  # a conflict is often the cause
-            sentences += compared(given)[1][:1]
+            sentences += compared(stated)[1][:1]
         raise InputError(". ".join(sentences)) from None
-    alone, warnings = compared(_in_doubt(posterior, given, centred))
+    alone, warnings = compared(_in_doubt(posterior, stated, centred))
     if constant:
         warnings.append(_CONSTANT)
     levels = {FACTOR: groups.written or groups.labels} if groups else {}
@@ -136,12 +139,13 @@ def pose(
     within: str | None = None,
     mu: str | None = None,
     beta: LawChoice = None,
+    covariance: LawChoice = None,
 ) -> Problem:
     """The problem of groups that are already read, or of a design without data.
 
     A part of the prior that is not given in words is that of `prior`, or else the default.
     """
-    keys = _as_keys(prior, between=between, within=within, mu=mu, beta=beta)
+    keys = _as_keys(prior, between=between, within=within, mu=mu, beta=beta, covariance=covariance)
     if not isinstance(source, Groups):
         return pose_source(source, given_laws(ONE_WAY, keys))
     given = given_laws(parameters_of([":".join(source.columns.group) or FACTOR]), keys)
@@ -161,10 +165,11 @@ def read_problem(
     within: str | None = None,
     mu: str | None = None,
     beta: LawChoice = None,
+    covariance: LawChoice = None,
     **reading: Unpack[ReadingOptions],
 ) -> Problem:
     """Read the data, choose the prior, and find the posterior. `fit` explains the arguments."""
-    keys = _as_keys(prior, between=between, within=within, mu=mu, beta=beta)
+    keys = _as_keys(prior, between=between, within=within, mu=mu, beta=beta, covariance=covariance)
     if formula is None:
         return pose(read_groups(source, group, response, **reading), keys)
     model = parse(formula)
@@ -176,7 +181,7 @@ def read_problem(
         return pose(read_groups(source, model.factors[0], model.response_column, **reading), keys)
     table = read_table(model, source, **reading)
     design, predictors = make_design(model, table)
-    columns = Columns(design.factors, (model.response.name,), table.where)
+    columns = Columns(tuple(dict.fromkeys(design.factors)), (model.response.name,), table.where)
     if is_one_way(design.parameters):
         problem = pose(as_groups(design)._replace(columns=columns), keys)
     else:

@@ -18,12 +18,12 @@ class Problem(NamedTuple):
     """Data and prior, with their exact posterior. Everything is in the data's units.
 
     Attributes:
-        laws: The prior of each of the posterior's parameters, by name.
+        laws: The prior.
         source: The rows; or for one factor and a normal or flat mean, the groups pooled by size.
         groups: In that case each group's label, size and mean, unless the design has no data.
         levels: The labels of each factor's effects, by factor, as the user's table has them.
-        defaults: The parameters whose law is the default.
-        reference: The default law of every parameter, as far as there is one.
+        defaults: The names of the laws that are the default.
+        reference: The default prior, as far as there is one.
         alone: The summaries under those laws, if they were needed to check the prior.
         warnings: Sentences on where the prior is far from the data.
         formula: The model, unless `group` and `response` would say the same.
@@ -54,8 +54,12 @@ class Problem(NamedTuple):
 
     @property
     def default_parts(self) -> tuple[str, ...]:
-        """Those of between, within, mu and beta in which some law is the default."""
-        found = {part_of(each) for each in self.posterior.parameters if each.name in self.defaults}
+        """Those of between, within, mu, beta and covariance in which some law is the default."""
+        found = {
+            part_of(each)
+            for each in self.posterior.parameters
+            if (each.covariance if each.kind == "correlation" else each.name) in self.defaults
+        }
         return tuple(part for part in PARTS if part in found)
 
     @property
@@ -77,11 +81,21 @@ class Problem(NamedTuple):
         """The groups pooled by size, if that is how the data are held."""
         return self.source if isinstance(self.source, Data) else None
 
-    def effect_labels(self) -> list[str]:
-        """What stands in the brackets of each effect's name: `A`, or with several factors `a=A`."""
-        if len(self.levels) == 1:
-            return list(*self.levels.values())
-        return [f"{factor}={label}" for factor, labels in self.levels.items() for label in labels]
+    @property
+    def effect_sets(self) -> dict[str, Sequence[str]]:
+        """The labels of each set of effects: a factor's intercepts `g`, or its slopes `x|g`."""
+        if not self.design:
+            return dict(self.levels)
+        between = (each for each in self.posterior.parameters if each.kind == "between")
+        return {each.term: self.levels[each.factor] for each in between}
+
+    def effect_labels(self, name: str) -> Sequence[str]:
+        """What stands in the brackets of each effect's name, for one of the `effect_sets`.
+
+        That is `A`; with several factors `a=A`; and for a slope `x|a=A`.
+        """
+        labels = self.effect_sets[name]
+        return labels if list(self.levels) == [name] else [f"{name}={x}" for x in labels]
 
 
 def named_initial(problem: Problem, initial: Initial) -> Mapping[str, Any]:

@@ -1,12 +1,14 @@
 """Random designs and priors, and the posterior by dense matrices, sharing no code with ours."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 from scipy import stats
 
 from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.mixed.posterior import mixed_posterior
+from vcgibbs.model.mixed.structure import of_intercepts
 from vcgibbs.model.prior import ON_SD, VarianceLaw, half_t
 
 # Each law of a variance, with the same law of the standard deviation from SciPy.
@@ -134,9 +136,8 @@ def given_variances(design, laws, variances):
 class Landscape:
     """Stands for a Density, with any function of the points as its log density."""
 
-    student = False
-
     def __init__(self, function, size, low=-200.0, high=200.0):
+        self.target = SimpleNamespace(is_ratio=np.ones(size, bool), structure=of_intercepts(size))
         self.function, self.anchor, self.evaluations = function, np.ones(size), 0
         self.low, self.high = np.zeros(size) + low, np.zeros(size) + high
 

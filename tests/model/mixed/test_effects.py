@@ -8,7 +8,6 @@ from model.mixed import cases
 from scipy import stats
 from support import LEVEL
 
-from vcgibbs.model.mixed import effects as solver
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import half_t
 
@@ -50,10 +49,3 @@ def test_summaries_are_those_of_the_draws(shape, known):
         below = (effects[name][..., None] < table[:, 1:]).mean(0)
         assert (np.abs(below - levels) < 0.002 + 4 * np.sqrt(levels * (1 - levels) / 6e4)).all()
         assert (np.abs(effects[name].mean(0) - table[:, 0]) < 5 * stats.sem(effects[name])).all()
-
-
-def test_a_solver_that_does_not_converge_is_an_error():
-    with pytest.raises(ArithmeticError, match="did not converge"):
-        solver._conjugate_gradients(
-            lambda v: v * [[1], [2]] + 3 * v[::-1] * [[1], [-1]], lambda v: v, np.ones((2, 1))
-        )

@@ -17,7 +17,9 @@ def test_a_smooth_function_is_reproduced_to_about_the_stated_error(rng):
     def function(x):
         return np.array([np.exp(x[0] * x[1]), 1 / (2 + x[1] - x[2])])
 
-    found = polynomial_through(lambda x: (function(x), np.ones(2)), 3, Goal(1e-6, 900))
+    found = polynomial_through(
+        lambda x: (function(x.T).T, np.ones((len(x), 2))), 3, Goal(1e-6, 900)
+    )
     points = rng.random((200, 3))
     assert np.abs(found(points) - function(points.T)).mean() < 10 * found.error <= 1e-5
 

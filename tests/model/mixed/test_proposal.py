@@ -8,8 +8,9 @@ from support import LEVEL
 
 from vcgibbs.model.mixed.climbing import Peaks
 from vcgibbs.model.mixed.mixture import FREEDOM, Mixture
-from vcgibbs.model.mixed.proposal import Proposal, draw_points, fit_proposal, log_weights
+from vcgibbs.model.mixed.proposal import Proposal, draw_points, fit_proposal, weighed
 from vcgibbs.model.mixed.survey import Survey
+from vcgibbs.model.mixed.warp import Warped
 
 MIXTURE = Mixture(
     np.array([0.2, 0.5, 0.3]),
@@ -44,7 +45,7 @@ def fitted(function, rng, **budget):
     density, x = Landscape(function, 1), np.linspace(-30, 30, 120_001)[:, None]
     peak = Peaks(np.zeros((1, 1)), density(np.zeros((1, 1))), np.ones((1, 1, 1)))
     found = fit_proposal(Survey(density, peak, peak, None), np.zeros(1), rng, **budget)
-    excess, mass = log_weights(density, found.mixture, x) - found.log_height, np.exp(density(x))
+    excess, mass = weighed(found.warped, found.mixture, x)[1] - found.log_height, np.exp(density(x))
     return density, found, mass @ -np.expm1(-np.maximum(excess, 0)) / mass.sum()
 
 
@@ -53,9 +54,9 @@ def test_a_fit_finds_a_peak_that_it_was_not_given_and_knows_its_own_error(rng):
         """0.7 N(0, 1) + 0.3 N(6, 0.5²)."""
         return 50 + np.logaddexp(np.log(0.7) - x**2 / 2, np.log(0.6) - 2 * (x - 6) ** 2)[..., 0]
 
-    density, found, lost = fitted(twin_peaks, rng)
+    _, found, lost = fitted(twin_peaks, rng)
     assert lost < found.error < 0.001
-    draws = draw_points(density, found, 8000, rng)[:, 0]
+    draws = draw_points(found, 8000, rng)[:, 0]
     for share, holds in (0.3, True), (0.34, False):
         ranks = (1 - share) * stats.norm.cdf(draws) + share * stats.norm.cdf(draws, 6, 0.5)
         assert (stats.kstest(ranks, "uniform").pvalue > LEVEL) == holds
@@ -72,7 +73,10 @@ def test_a_hopeless_fit_stops_and_does_not_understate_its_error(rng):
 def test_another_processors_rounding_changes_only_a_few_draws():
     density, generators = Landscape(bell([0.5, 2], np.eye(2)), 2), np.random.default_rng
     (first, left), (second, right) = (
-        (draw_points(density, Proposal(MIXTURE, MIXTURE, height, 0.1, 0), 5000, rng), rng.random())
+        (
+            draw_points(Proposal(Warped(density), MIXTURE, MIXTURE, height, 0.1, 0), 5000, rng),
+            rng.random(),
+        )
         for height, rng in ((2.0, generators(0)), (2.001, generators(0)))
     )
     assert 0 < (first != second).any(1).sum() < 50

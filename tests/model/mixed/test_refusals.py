@@ -30,7 +30,9 @@ def test_a_model_has_one_to_four_factors_and_up_to_100_coefficients(rng):
 
 
 def test_the_levels_outside_the_chain_are_limited(rng):
-    assert "5,001 levels of a and c" in refusal(random_design(rng, "ccc", 7000, (2600, 6000, 2401)))
+    assert "5,001 effects of a and c" in refusal(
+        random_design(rng, "ccc", 7000, (2600, 6000, 2401))
+    )
 
 
 def test_only_an_intercept_may_have_a_student_t_prior(rng):

@@ -8,8 +8,10 @@ from scipy import stats
 from vcgibbs.model.mixed.balanced import nested
 from vcgibbs.model.mixed.mixture import Mixture
 from vcgibbs.model.mixed.posterior import mixed_posterior
+from vcgibbs.model.mixed.proposal import Proposal
 from vcgibbs.model.mixed.sample import even_sample, representatives
 from vcgibbs.model.mixed.summaries import normal_quantiles
+from vcgibbs.model.mixed.warp import Warped
 from vcgibbs.model.prior import half_t
 
 
@@ -38,7 +40,9 @@ def even():
     function = cases.bell([0.3, -1], np.diag([0.25, 1]))
     density = cases.Landscape(lambda x: function(x) + 800, 2, high=np.array([200, 2]))
     mixture = Mixture(np.ones(1), np.array([[0, -0.5]]), np.eye(2)[None])
-    return even_sample(density, mixture, np.random.default_rng(0))
+    return even_sample(
+        Proposal(Warped(density), mixture, mixture, 0, 0, 0), np.random.default_rng(0)
+    )
 
 
 def test_an_even_sample_gives_means_and_a_high_moment(even):

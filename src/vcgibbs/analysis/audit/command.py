@@ -11,10 +11,9 @@ from vcgibbs.diagnostics.arrival import MANY_CHAINS, distance_bounds
 from vcgibbs.diagnostics.audit import Judgement, judge_draws
 from vcgibbs.diagnostics.exact_starts import judge_kernel
 from vcgibbs.diagnostics.frequencies import CONFIDENCE
-from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.diagnostics.reference import Reference, make_reference
 from vcgibbs.model.data import Array
-from vcgibbs.model.parameters import parameters_of
+from vcgibbs.model.parameters import are_group_means, parameters_of
 from vcgibbs.problem.description import describe
 from vcgibbs.problem.posing import LawChoice, PriorChoice, read_problem
 from vcgibbs.problem.record import Problem
@@ -112,7 +111,7 @@ class Audit(NamedTuple):
 def _read(problem: Problem, samples: Any, names: Any, decimal: str | None) -> Draws:
     """With the effects as the posterior has them."""
     posterior, levels = problem.posterior, problem.levels
-    if not are_group_means(posterior):
+    if not are_group_means(posterior.parameters):
         return read_draws(samples, posterior.parameters, names, levels, decimal, problem.coding)
     # Other programs name the one factor by its column.
     ((factor, labels),) = levels.items()
@@ -147,6 +146,7 @@ def audit(
     within: str | None = None,
     mu: str | None = None,
     beta: LawChoice = None,
+    covariance: LawChoice = None,
     seed: int = 0,
     **reading: Unpack[ReadingOptions],
 ) -> Audit:
@@ -169,6 +169,7 @@ def audit(
         The verdict, its cause, the draws to discard, and each quantity against its exact law.
     """
     laws: dict[str, Any] = {"between": between, "within": within, "mu": mu, "beta": beta}
+    laws["covariance"] = covariance
     problem = read_problem(source, group, response, formula=formula, prior=prior, **laws, **reading)
     draws = _read(problem, samples, names, reading.get("decimal"))
     levels = {factor: problem.levels[factor] for factor in draws.effects}

@@ -64,6 +64,7 @@ def burnin(
     within: str | None = None,
     mu: str | None = None,
     beta: LawChoice = None,
+    covariance: LawChoice = None,
     sampler: str | Sequence[str] = (),
     starts: Starts = (),
     initial: Initial | None = None,
@@ -103,13 +104,18 @@ def burnin(
     _check(epsilon, max_iterations, effort, threads)
     settings = Settings(epsilon, int(max_iterations), effort, seed, threads, progress)
     laws: dict[str, Any] = {"between": between, "within": within, "mu": mu, "beta": beta}
+    laws["covariance"] = covariance
     if groups is None and icc is None:
         problem = read_problem(
             source, group, response, formula=formula, prior=prior, **laws, **reading
         )
     else:
         others = {"source": source, "group": group, "response": response, **reading}
-        others |= {"formula": formula, "beta": laws.pop("beta")}
+        others |= {
+            "formula": formula,
+            "beta": laws.pop("beta"),
+            "covariance": laws.pop("covariance"),
+        }
         problem = pose(design_data(groups, others.pop("sizes", None), icc, others), prior, **laws)
     check_request(problem.posterior, ess, se or {})
     engine = engine_of(problem)

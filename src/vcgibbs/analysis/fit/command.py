@@ -10,10 +10,11 @@ from vcgibbs.analysis.fit.text import fit_text, headings
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Groups
 from vcgibbs.model.interface import Summary
-from vcgibbs.model.parameters import reported, sd_of
+from vcgibbs.model.parameters import reported, reported_values, sd_of
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.problem.conflicts import may_be_zero
 from vcgibbs.problem.description import describe
+from vcgibbs.problem.given_prior import own_laws
 from vcgibbs.problem.posing import LawChoice, PriorChoice, data_alone, read_problem
 from vcgibbs.problem.record import Problem
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_LEVEL = 0.9999  # further out the quadrature's cells are too coarse
+UNDETERMINED = 1.2  # the width of a correlation's 95% interval, out of 2
 EFFECT_COLUMNS = ("mean", "q025", "median", "q975", "lower", "upper")
 
 
@@ -31,12 +33,13 @@ class Fit(NamedTuple):
     """The exact posterior.
 
     Attributes:
-        posterior: A summary of each variance, standard deviation, coefficient and share, by name.
+        posterior: A summary of each quantity in `parameters.reported`, by name.
         effects: On request, a summary of each effect: by its label, or with several factors by
-            `factor=label`.
+            `factor=label`. A slope's is by `x|factor=label`.
         level: The probability between each summary's `lower` and `upper`.
         may_be_zero: The variances that the posterior, or the data alone, cannot tell from 0.
-        reml: The restricted maximum likelihood estimate of each variance and coefficient.
+        reml: The restricted maximum likelihood estimate of each parameter; None for the
+            correlation of a column whose variance is estimated as 0.
     """
 
     problem: Problem
@@ -44,7 +47,7 @@ class Fit(NamedTuple):
     effects: dict[str, dict[str, float | None]] | None
     level: float
     may_be_zero: list[str]
-    reml: dict[str, float]
+    reml: dict[str, float | None]
 
     @property
     def groups(self) -> Groups | None:
@@ -53,8 +56,24 @@ class Fit(NamedTuple):
 
     @property
     def between_may_be_zero(self) -> bool:
-        """May any factor's variance be 0?"""
+        """May any factor's variance be 0, of its intercept or of a slope?"""
         return bool(self.may_be_zero)
+
+    @property
+    def undetermined(self) -> list[str]:
+        """The correlations that the data leave nearly free."""
+        names = (x.name for x in self.problem.posterior.parameters if x.kind == "correlation")
+        return [x for x in names if self.posterior[x].q975 - self.posterior[x].q025 > UNDETERMINED]
+
+    @property
+    def _derived(self) -> dict[str, float | None]:
+        """The standard deviations and shares at the REML estimate."""
+        parameters = self.problem.posterior.parameters
+        with np.errstate(invalid="ignore"):  # if every variance is 0, none has a share
+            values = reported_values(parameters, np.array([*self.reml.values()], float))
+        return {
+            k: None if np.isnan(x) else float(x) for k, x in values.items() if k not in self.reml
+        }
 
     def as_dict(self) -> dict[str, Any]:
         """The JSON output of `vcgibbs fit`."""
@@ -68,20 +87,23 @@ class Fit(NamedTuple):
             },
             "unknown_moments": [name for name, each in errors.items() if math.inf in each],
             "reml": self.reml,
+            "reml_derived": self._derived,
             "effects": self.effects,
             "between_may_be_zero": self.between_may_be_zero,
             "may_be_zero": self.may_be_zero,
+            "undetermined": self.undetermined,
             "draw_error": float(self.problem.posterior.error),
         }
 
     def summary(self, effects: bool = False) -> "pd.DataFrame":
         """A row a parameter, or with `effects` a row a group. What does not exist is NaN.
 
-        With several factors, the rows of effects are indexed by factor and group.
+        With several factors or with slopes, the rows of effects are indexed by factor and group,
+        where the factor of a slope is such as `x|g`.
         """
         import pandas as pd
 
-        levels = self.problem.levels
+        levels = self.problem.effect_sets
         if not effects:
             rows: Mapping[str, Any] = {name: x._asdict() for name, x in self.posterior.items()}
             index = pd.Index(list(rows), name="parameter")
@@ -139,26 +161,27 @@ class Fit(NamedTuple):
 
 def _effects(problem: Problem, level: float) -> dict[str, dict[str, float | None]]:
     by_factor = problem.posterior.effect_summaries(level)
-    table = np.concatenate([by_factor[factor] for factor in problem.levels])
+    table = np.concatenate([by_factor[name] for name in problem.effect_sets])
+    labels = (label for name in problem.effect_sets for label in problem.effect_labels(name))
     rows = np.where(np.isnan(table), np.array(None), table).tolist()
     return {
         label: dict(zip(EFFECT_COLUMNS, row, strict=True))
-        for label, row in zip(problem.effect_labels(), rows, strict=True)
+        for label, row in zip(labels, rows, strict=True)
     }
 
 
 def _near_zero(problem: Problem, summaries: Mapping[str, Summary]) -> list[str]:
     """A prior's floor must not pass for evidence that the groups differ."""
-    found, alone = [], problem.alone
-    for each in problem.posterior.parameters:
-        law = problem.laws[each.name]
-        if each.kind != "between" or not isinstance(law, VarianceLaw):
-            continue
+    found, alone, parameters = [], problem.alone, problem.posterior.parameters
+    given = {name: law for name, law in problem.laws.items() if name not in problem.defaults}
+    laws = own_laws(parameters, given)
+    for each in (x for x in parameters if x.kind == "between"):
         views = [summaries[sd_of(each).name]]
-        near_floor = law.low > 0 or law.scale > 0.05 * summaries[each.name].q025
-        if each.name not in problem.defaults and (alone or near_floor) and not may_be_zero(*views):
-            alone = alone or data_alone(problem)
-            views.append(alone[sd_of(each).name])
+        if isinstance(law := laws.get(each.name), VarianceLaw) and not may_be_zero(*views):
+            near_floor = law.low > 0 or law.scale > 0.05 * summaries[each.name].q025
+            if alone or near_floor:
+                alone = alone or data_alone(problem)
+                views.append(alone[sd_of(each).name])
         if any(map(may_be_zero, views)):
             found.append(each.name)
     return found
@@ -176,6 +199,7 @@ def fit(
     within: str | None = None,
     mu: str | None = None,
     beta: LawChoice = None,
+    covariance: LawChoice = None,
     level: float = 0.95,
     effects: bool = False,
     **reading: Unpack[ReadingOptions],
@@ -188,20 +212,23 @@ def fit(
         prior: The six numbers a1, b1, a2, b2, mu0 and mu_variance of a conjugate prior. The default
             is weak and scaled to the data.
         between: The law of each factor's variance, such as "sd ~ half-cauchy(25)"; or a list, in
-            which "sd(a:b) ~ half-normal(5)" is for one factor.
+            which "sd(a:b) ~ half-normal(5)" is for one factor, and "sd(x|g) ~ ..." for a slope.
         within: That of the within-group variance, such as "precision ~ gamma(0.001, 0.001)".
         mu: That of the mean or intercept, such as "normal(0, sd=1e5)", "student-t(3, 0, 2.5)" or
             "flat". After "centred ~" it is for the fitted value at the covariates' means.
         beta: That of each other coefficient; or a list, in which "x ~ normal(0, sd=2)" is for one.
+        covariance: That of each term with several columns, such as "g ~ huang-wand(3, 50, 15)",
+            "g ~ inverse-wishart(3, 600, 35)" or "g ~ lkj(1)"; or a list.
         level: The probability of the central intervals.
         effects: Also summarise each group's effect.
     """
     if not 0.01 <= level <= MAX_LEVEL:
         raise InputError(f"the level is a probability from 0.01 to {MAX_LEVEL}, not {level:g}")
     laws: dict[str, Any] = {"between": between, "within": within, "mu": mu, "beta": beta}
+    laws["covariance"] = covariance
     problem = read_problem(source, group, response, formula=formula, prior=prior, **laws, **reading)
     found = problem.posterior.summaries(level)
     summaries = {each.name: found[each.name] for each in reported(problem.posterior.parameters)}
     by_label = _effects(problem, level) if effects else None
-    reml = {name: float(value) for name, value in problem.posterior.reml().items()}
+    reml = {name: None if math.isnan(x) else x for name, x in problem.posterior.reml().items()}
     return Fit(problem, summaries, by_label, float(level), _near_zero(problem, summaries), reml)

@@ -17,6 +17,7 @@ from vcgibbs.streams import stream
 if TYPE_CHECKING:
     import xarray
 
+DIMENSIONS = {"effect": "group", "slope": "slope_group"}
 MAX_VALUES = 5 * 10**7  # in one set of draws
 
 
@@ -25,13 +26,14 @@ class Drawn(NamedTuple):
 
     Attributes:
         quantities: The parameters and the factors' shares, by name.
-        effects: If they were asked for, with a last axis that `labels` names.
+        effects: If they were asked for, the intercepts' as `effect` and the slopes' as `slope`.
+        labels: By the same keys, the names along their last axis.
         source: The method, and a chain's sampler and start.
     """
 
     quantities: dict[str, Array]
-    effects: Array | None
-    labels: Sequence[str]
+    effects: dict[str, Array]
+    labels: dict[str, list[str]]
     source: dict[str, str]
 
 
@@ -68,8 +70,11 @@ def make_draws(
 ) -> Drawn:
     """`Fit.draws` explains the arguments. `chain` has the sampler, start and initial values."""
     posterior, rng, shape = problem.posterior, stream(seed, "draws"), (int(chains), int(length))
-    labels = problem.effect_labels() if effects else []
-    width = len(posterior.parameters) + len(problem.levels) + len(labels)
+    sets: dict[str, list[str]] = {}
+    for name in problem.effect_sets if effects else ():
+        sets.setdefault("effect" if name in problem.levels else "slope", []).append(name)
+    labels = {key: [x for name in sets[key] for x in problem.effect_labels(name)] for key in sets}
+    width = len(posterior.parameters) + len(problem.levels) + sum(map(len, labels.values()))
     if min(shape) < 1 or shape[0] * shape[1] * width > MAX_VALUES:
         raise InputError(f"chains x length x {width} quantities must be from 1 to {MAX_VALUES:,}")
     of_chain = any(value is not None for value in chain.values())
@@ -82,17 +87,15 @@ def make_draws(
         raise InputError("exact draws have no sampler or start; choose the method gibbs")
     else:
         values, names = posterior.draw(shape[0] * shape[1], rng).reshape(*shape, -1), {}
-    joined = None
-    if effects:
-        by_factor = posterior.draw_effects(values, rng)
-        joined = np.concatenate([by_factor[factor] for factor in problem.levels], axis=-1)
+    by_set = posterior.draw_effects(values, rng) if effects else {}
+    joined = {key: np.concatenate([by_set[name] for name in sets[key]], -1) for key in sets}
     named = reported_values(posterior.parameters, values)
     kept = {x.name: named[x.name] for x in reported(posterior.parameters) if x.kind != "sd"}
     return Drawn(kept, joined, labels, {"method": method, **names})
 
 
 def as_dataset(drawn: Drawn) -> "xarray.Dataset":
-    """A variable for each quantity, and one for all the effects, as ArviZ expects."""
+    """A variable for each quantity, and one each for all the effects and slopes, as ArviZ expects."""
     import xarray
 
     chains, length = next(iter(drawn.quantities.values())).shape
@@ -101,18 +104,18 @@ def as_dataset(drawn: Drawn) -> "xarray.Dataset":
         {"chain": np.arange(chains), "draw": np.arange(length)},
         {"inference_library": "vcgibbs", **drawn.source},
     )
-    if drawn.effects is None:
-        return dataset
-    dataset = dataset.assign(effect=(("chain", "draw", "group"), drawn.effects))
-    return dataset.assign_coords(group=list(drawn.labels))
+    for key, values in drawn.effects.items():
+        dataset = dataset.assign({key: (("chain", "draw", DIMENSIONS[key]), values)})
+        dataset = dataset.assign_coords({DIMENSIONS[key]: drawn.labels[key]})
+    return dataset
 
 
 def _as_table(drawn: Drawn) -> pl.DataFrame:
     chain, draw = np.indices(next(iter(drawn.quantities.values())).shape)
     columns: dict[str, Any] = {"chain": chain, "draw": draw, **drawn.quantities}
-    if drawn.effects is not None:
+    for key, values in drawn.effects.items():
         # Inside brackets no label can be read as a formula by a spreadsheet.
-        columns |= {f"effect[{x}]": drawn.effects[..., i] for i, x in enumerate(drawn.labels)}
+        columns |= {f"{key}[{x}]": values[..., i] for i, x in enumerate(drawn.labels[key])}
     return pl.DataFrame({name: values.ravel() for name, values in columns.items()})
 
 

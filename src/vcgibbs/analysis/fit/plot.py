@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy.special import logsumexp, softmax
+from scipy.special import betainc, logsumexp, softmax
 
 from vcgibbs import style
 from vcgibbs.analysis.text import title
-from vcgibbs.diagnostics.quantities import are_group_means
+from vcgibbs.model.covariance import CovarianceLaw, correlation_shape
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw
 from vcgibbs.model.interface import Summary
-from vcgibbs.model.parameters import Parameter, sd_of
+from vcgibbs.model.parameters import ONE, Parameter, are_group_means, sd_of
 from vcgibbs.model.prior import VarianceLaw, log_density
 from vcgibbs.problem.description import describe
+from vcgibbs.problem.given_prior import own_laws
 from vcgibbs.problem.record import Problem
 from vcgibbs.streams import stream
 
@@ -46,31 +47,47 @@ def _coefficient_prior(law: CoefficientLaw, edges: Array) -> Array:
     return softmax(-(law.freedom + 1) / 2 * np.log1p(squares / law.freedom))
 
 
-@np.errstate(all="ignore")  # bins can be narrower than the last digit
-def _binned(values: Array, law: VarianceLaw | CoefficientLaw, tail: float, centred: bool) -> Bins:
-    values = np.sort(np.sqrt(values) if isinstance(law, VarianceLaw) else values)
+def _correlation_prior(shape: float, edges: Array) -> Array:
+    masses = np.diff(betainc(shape, shape, (1 + edges) / 2))
+    return masses / masses.sum()
+
+
+def _prior(problem: Problem, parameter: Parameter, edges: Array) -> Array | None:
+    """None if the law is of another quantity, as that of an intercept at the covariates' means."""
+    law = own_laws(problem.posterior.parameters, problem.laws).get(parameter.name)
     if isinstance(law, VarianceLaw):
-        low, median, high = np.quantile(values, [tail / 10, 0.5, 1 - tail])
-        low = max(1e-9 * median, math.sqrt(law.low)) if low < high / 5 else low
-        edges = np.linspace(low, high, BINS + 1)
-        prior = _sd_prior(law, edges)
-    else:
-        low, high = np.quantile(values, [tail, 1 - tail])
-        edges = np.linspace(low, high, BINS + 1)
-        prior = _coefficient_prior(law, edges)
-    posterior = np.diff(np.searchsorted(values, edges)) / len(values)
-    return Bins(edges, posterior, None if centred else prior)
+        return _sd_prior(law, edges)
+    if isinstance(law, CoefficientLaw):
+        return None if law.centred else _coefficient_prior(law, edges)
+    joint = problem.laws[parameter.covariance or ""]
+    if isinstance(joint, CovarianceLaw) and not (joint.centred and ONE in parameter.columns):
+        return _correlation_prior(correlation_shape(joint, len(parameter.siblings)), edges)
+    return None
 
 
+def _edges(parameter: Parameter, values: Array, weights: Array, tail: float, least: float) -> Array:
+    levels = (tail / 10 if parameter.is_variance else tail, 0.5, 1 - tail)
+    low, median, high = np.quantile(values, levels, weights=weights, method="inverted_cdf")
+    if parameter.is_variance and low < high / 5:
+        low = max(1e-9 * median, least)
+    if parameter.kind == "correlation" and high - low > 0.5:
+        low, high = -1, 1
+    return np.linspace(low, high, BINS + 1)
+
+
+@np.errstate(all="ignore")  # bins can be narrower than the last digit
 def histograms(problem: Problem, level: float) -> dict[Parameter, Bins]:
-    """Of each standard deviation and the first coefficients, over the interval at this level."""
+    """Of the standard deviations, correlations and first coefficients, over at least this level."""
     posterior, tail = problem.posterior, min(0.005, (1 - level) / 4)
-    draws, found = posterior.draw(DRAWS, stream(0, "plot")), {}
-    for each, values in zip(posterior.parameters[:MOST_PANELS], draws.T, strict=False):
-        law = problem.laws[each.name]
-        # Such a law is of another quantity than the one that is drawn.
-        centred = isinstance(law, CoefficientLaw) and law.centred
-        found[sd_of(each) if each.is_variance else each] = _binned(values, law, tail, centred)
+    (draws, weights), found = posterior.weighted_draws(DRAWS, stream(0, "plot")), {}
+    for each, column in zip(posterior.parameters[:MOST_PANELS], draws.T, strict=False):
+        law, values = problem.laws.get(each.name), np.sqrt(column) if each.is_variance else column
+        least = math.sqrt(law.low) if isinstance(law, VarianceLaw) else 0
+        edges = _edges(each, values, weights, tail, least)
+        masses = np.bincount(np.searchsorted(edges, values), weights, BINS + 2)[1:-1]
+        found[sd_of(each) if each.is_variance else each] = Bins(
+            edges, masses, _prior(problem, each, edges)
+        )
     return found
 
 
@@ -105,12 +122,15 @@ def _effects(
     if problem.groups:
         means = problem.groups.origin + problem.groups.offsets[shown]
         axes.plot(x, means, "x", color=style.BLACK, ms=4, zorder=3, label="group's own mean")
-    labels = problem.levels[factor]
+    labels = problem.effect_sets[factor]
     names = [_short(labels[i], 16) for i in shown]
     upright = sum(map(len, names)) + 2 * len(names) > 90
     axes.set_xticks(x, names, rotation=90 * upright, parse_math=False)
     some = f" ({len(shown)} of {len(labels):,}, evenly spaced in rank)" * (len(shown) < len(labels))
-    axes.set(xlabel=style.literal(_short(factor, 40)) + some, ylabel="group effect")
+    axes.set(
+        xlabel=style.literal(_short(factor, 40)) + some,
+        ylabel="group effect" if factor in problem.levels else "group's slope",
+    )
     axes.set_xlim(-0.6, len(shown) - 0.4)
 
 
@@ -132,7 +152,7 @@ def draw(problem: Problem, summaries: dict[str, Summary], level: float) -> Figur
             xlabel=style.literal(textwrap.fill(_short(each.label, 70), 28)),
         )
         _density(axes, bins, summaries[each.name], level)
-    only_means = are_group_means(problem.posterior)
+    only_means = are_group_means(problem.posterior.parameters)
     for i, (factor, (shown, table)) in enumerate(effects.items()):
         axes = figure.add_subplot(grid[rows + i, :])
         _effects(axes, problem, factor, shown, table, level)

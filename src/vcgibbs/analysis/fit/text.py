@@ -6,10 +6,7 @@ from decimal import Decimal
 from statistics import NormalDist
 from typing import Any
 
-import numpy as np
-
 from vcgibbs.analysis.text import paragraph, setting, table
-from vcgibbs.model.parameters import parameters_of, reported_values
 from vcgibbs.wording import listed
 
 ACCURACY = 0.002  # in probability, of the summaries of a model with a design
@@ -75,16 +72,6 @@ def figures(
     return [_to_within(summary[key], errors[key]) for key in keys]
 
 
-def _with_derived(result: dict[str, Any]) -> dict[str, float]:
-    """The REML estimates, with their standard deviations and shares."""
-    reml = result["reml"]
-    coefficients = [name for name in reml if not name.startswith(("between", "within"))]
-    factors = list(result["factors"] or ["group"])
-    parameters = parameters_of(factors, coefficients, "within_variance" in reml)
-    with np.errstate(invalid="ignore"):  # if every variance is 0, none has a share
-        return reported_values(parameters, np.array([reml[each.name] for each in parameters]))
-
-
 def _remarks(result: dict[str, Any]) -> list[str]:
     labels, remarks = result["parameters"], []
     for name, summary in result["posterior"].items():
@@ -103,6 +90,10 @@ def _remarks(result: dict[str, Any]) -> list[str]:
             f"T{listed(small)[1:]} may be 0. A central interval never holds 0, so its "
             "lower end is no evidence that the groups differ."
         )
+    if free := [f"the {labels[name]}" for name in result["undetermined"]]:
+        remarks.append(
+            f"The data leave {listed(free)} undetermined: the prior shapes its interval."
+        )
     if result["draw_error"]:
         remarks.append(
             f"The summaries are good to {ACCURACY} in probability. Exact draws are independent, "
@@ -114,7 +105,8 @@ def _remarks(result: dict[str, Any]) -> list[str]:
 
 def fit_text(result: dict[str, Any], most_effects: int | None = None) -> str:
     """From what `Fit.as_dict` returns. Effects past `most_effects` are only counted."""
-    level, exact, reml = result["level"], not result["draw_error"], _with_derived(result)
+    level, exact = result["level"], not result["draw_error"]
+    reml = result["reml"] | result["reml_derived"]
     columns = headings(level)
     rows = [
         [

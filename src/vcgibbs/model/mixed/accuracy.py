@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
+from vcgibbs.model.limits import PROMISED_COVARIANCES
 from vcgibbs.model.mixed.box import EDGE
 from vcgibbs.model.mixed.density import FARTHEST, Density
 from vcgibbs.model.mixed.effects import TOLERANCE
@@ -15,15 +16,18 @@ from vcgibbs.model.mixed.reduced import Reduced
 from vcgibbs.model.mixed.survey import Survey
 
 MAX_ERROR = 0.001
-FRESH = 8  # draws at which the cross-products' polynomial is checked
-FRESH_MARGINAL = 100  # and at which the other is, for much less
+FRESH = 8  # the fewest draws at which the cross-products' polynomial is checked ...
+CHECKING = 1e8  # ... and the nanoseconds for any more
+FRESH_MARGINAL = 100  # draws at which the other polynomial is checked
 
 
 def _truncation(reduced: Reduced, density: Density, points: Array, masses: Array) -> float:
     """About the mass outside the box: that at its edges, or its continuation if that is more."""
     box, places = density.target.box, density.in_box(points)
-    edges = box.at_edge(places) | (np.abs(points[:, : density.factors]) > FARTHEST / 2)
-    falls = reduced.orders[: density.factors] * (box.high - box.logs(1 - EDGE))
+    edges = box.at_edge(places) | (np.abs(points[:, : density.axes]) > FARTHEST / 2)
+    decays = np.ones(density.axes)  # a correlation's prior falls at least about so fast
+    decays[density.target.is_ratio] = reduced.orders[: density.target.structure.columns]
+    falls = decays * (box.high - box.logs(1 - EDGE))
     above = (places > 1 - EDGE) / np.expm1(np.clip(falls, 1e-300, 700))
     return float(masses @ np.maximum(edges, above).sum(1))
 
@@ -41,10 +45,10 @@ def _interpolation(reduced: Reduced, density: Density, points: Array, rng: Gener
     error = 0.0
     if reduced.many_levels:
         true = Density(reduced.target, density.anchor, density.centre, density.root)
-        few = points[:FRESH]
-        coefficients = density.coefficients(few, rng.standard_normal((FRESH, density.size)))
+        few = points[: int(np.clip(CHECKING / reduced.exact_cost, FRESH, 200))]
+        coefficients = density.coefficients(few, rng.standard_normal((len(few), density.size)))
         gaps = true.joint(few, coefficients) - density.joint(few, coefficients)
-        error += np.std(gaps, ddof=1)  # not halved, since so few draws measure it
+        error += np.std(gaps, ddof=1) * (1 + math.sqrt(FRESH / len(few))) / 2  # with a margin
     if density.target.marginal:
         few = points[:FRESH_MARGINAL]
         error += np.std(density.factorised(few)[0] - density(few), ddof=1) / 2
@@ -56,7 +60,7 @@ def errors(
 ) -> dict[str, float]:
     """Estimates of each part. They add up to a bound on the whole."""
     density = survey.density
-    points, weights, _ = weighted_draws(density, proposal.wide, 4000, rng)
+    points, _, weights, _ = weighted_draws(proposal.warped, proposal.wide, 4000, rng)
     points, masses = points[weights > 0], weights[weights > 0] / len(weights)
     # Evenly by weight, so that a second mode has its share of the checks.
     chosen = np.searchsorted(np.cumsum(masses), (np.arange(500) + 0.5) / 500)
@@ -71,7 +75,7 @@ def errors(
     }
 
 
-def refusal(parts: dict[str, float]) -> InputError:
+def refusal(parts: dict[str, float], reduced: Reduced) -> InputError:
     """Why the errors add up to too much."""
     causes = {
         "conflict": "the prior of a coefficient is so far from the data that a factor's variance "
@@ -83,6 +87,11 @@ def refusal(parts: dict[str, float]) -> InputError:
         "interpolation": "it is too wide for a design of this size: give less vague priors",
         "rounding": "of rounding: the variances, or a prior's and the data's scales, differ vastly",
     }
+    if (count := len(reduced.target.box.sizes)) > PROMISED_COVARIANCES:
+        causes["rejection"] = causes["interpolation"] = (
+            f"its terms have {count} variances and correlations, and only {PROMISED_COVARIANCES} "
+            "are promised. Drop a slope, or its correlations with a double bar, as in (x||g)"
+        )
     return InputError(
         f"the posterior cannot be computed to within {MAX_ERROR}, because "
         + causes[max(causes, key=lambda cause: parts.get(cause, 0))]

@@ -207,9 +207,11 @@ def _few_rows(rows: Array, norms: Array) -> Array:
 
 
 def balanced_of(design: Design) -> Balanced | None:
-    """The design's analysis of variance, or None if it is not balanced or has known errors."""
+    """Its analysis of variance; None if it is not balanced, or has known errors or slopes."""
     codes = [factor.codes.astype(np.int64) for factor in design.terms]
-    if design.errors is not None or any(np.ptp(np.bincount(each)) for each in codes):
+    if design.errors is not None or design.has_slopes:
+        return None
+    if any(np.ptp(np.bincount(each)) for each in codes):
         return None
     total = len(design.y)
     groupings = [np.zeros(total, np.int64)]

@@ -151,11 +151,17 @@ def climb(
     return Peaks(points, values, roots)
 
 
+def trials_for(density: Density) -> Trials:
+    """Correlations bring so many coordinates that only a few steps can be tried along each."""
+    return FRUGAL if density.target.structure.correlations else THOROUGH
+
+
 def at_mode(density: Density, tolerance: float = 0.01) -> tuple[Density, Peaks]:
     """The density anchored at the mode nearest its anchor, and that mode."""
     origin = np.zeros((1, len(density.anchor)))
     for _ in range(8):  # rounding grows with the distance from the anchor, so follow the search
-        start, peak = density(origin)[0], climb(density, origin, tolerance=tolerance)
+        start = density(origin)[0]
+        peak = climb(density, origin, tolerance=tolerance, tried=trials_for(density))
         if not np.isfinite(start):
             raise InputError("prior: it is too far from the units of the data to compute with")
         density = density.moved_to(peak.points[0])

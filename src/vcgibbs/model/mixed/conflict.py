@@ -11,7 +11,6 @@ variances are above the envelope's mode; it has nothing more to offer once they 
 misfit of the prior means; and where the envelope is negligible, so is the posterior.
 """
 
-import itertools
 import math
 from typing import NamedTuple
 
@@ -21,18 +20,20 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.climbing import (
     FRUGAL,
     SHORT_STEP,
-    THOROUGH,
     Peaks,
     climb,
     distinct,
     joined,
+    trials_for,
 )
-from vcgibbs.model.mixed.density import Density
+from vcgibbs.model.mixed.density import Density, sets_of
 
 # The log density is a sum of terms that each bend over about 1 in a log variance, however many
 # observations there are. So its modes are about that far apart, even when they are very narrow.
 SPACING, FRUGAL_SPACING = 0.5, 1.5
 MARGIN = 3.0  # in a log variance, above the misfit
+MOST_SETS = 63  # which is all of them for six variances
+MILD = 8.0  # a χ² below this can make no mode far out
 SLIGHT = 1.0  # a χ² below this can change the envelope too little to hide anything
 
 
@@ -52,7 +53,7 @@ class FarModes(NamedTuple):
 
     Attributes:
         modes: Those that were given, and any others.
-        beyond: By factor, the greatest log density that a mode above the box could have.
+        beyond: By axis, the greatest log density that a mode above the box could have.
     """
 
     modes: Peaks
@@ -64,8 +65,7 @@ def _highest_variance(density: Density) -> float:
     target = density.target
     # X is orthonormal and y orthogonal to it, so these coefficients' squares are their misfit's.
     nearest = np.linalg.lstsq(target.rows[:, :-1], target.rows[:, -1])[0]
-    variances = slice(len(density.anchor) - density.student)
-    seen = np.maximum(density.anchor, target.start)[variances].max()
+    seen = np.maximum(density.anchor, target.start)[target.is_variance].max()
     return float(max(nearest @ nearest / target.observations, seen)) * math.exp(MARGIN)
 
 
@@ -74,7 +74,9 @@ def _lines(density: Density, origins: Array, spacing: float) -> tuple[Array, Arr
 
     Those in the set are raised to a common level, up to the highest. The sets are returned too.
     """
-    sets = np.array(list(itertools.product([False, True], repeat=origins.shape[1]))[1:])
+    raised = density.target.is_variance
+    raised[-1] |= density.student
+    sets = sets_of(raised, MOST_SETS)
     variances = density.anchor.copy()
     if density.student:  # the multiplier times the prior's own variance
         row = density.target.rows[0, :-1]
@@ -94,28 +96,33 @@ def _local_maxima(lines: Array, values: Array) -> Array:
 
 
 def _beyond(density: Density, lines: Array, sets: Array, values: Array) -> Array:
-    """By factor: the envelope where a line that raises it ends early, with a conflict left."""
+    """By axis: the envelope where a line that raises it ends early, with a conflict left."""
     which = np.nonzero(np.isfinite(values[..., 0]) & np.isneginf(values[..., -1]))
     last = np.isneginf(values[which]).argmax(1) - 1
     left = density.conflict(lines[(*which, last)])
     bounds = np.where(left > SLIGHT, values[(*which, last)] + left / 2, -np.inf)
-    raised = sets[which[1], : density.factors]
+    raised = sets[which[1], : density.axes]
     return np.where(raised, bounds[:, None], -np.inf).max(0, initial=-np.inf)
 
 
 def far_modes(density: Density, modes: Peaks, frugal: bool = False) -> FarModes:
     """Look upwards from these modes and the envelope's, and then from each new one."""
-    tried, spacing = (FRUGAL, FRUGAL_SPACING) if frugal else (THOROUGH, SPACING)
-    origins, beyond = modes.points, np.full(density.factors, -np.inf)
+    tried, spacing = (FRUGAL, FRUGAL_SPACING) if frugal else (trials_for(density), SPACING)
+    origins, beyond = modes.points, np.full(density.axes, -np.inf)
     usual = density.into_box(np.log(density.target.start / density.anchor)[None])
-    if density.conflict(np.vstack([usual, origins])).max() > SLIGHT:
+    conflict = density.conflict(np.vstack([usual, origins])).max()
+    if conflict > SLIGHT:
         base = climb(Envelope(density), usual, tolerance=0.1, tried=tried)
         origins = np.vstack([origins, base.points])
     for _ in range(len(density.anchor)):  # each round can relieve one more conflict
         lines, sets = _lines(density, origins, spacing)
         values, known = density(lines), len(modes.points)
         beyond = np.maximum(beyond, _beyond(density, lines, sets, values))
-        starts = np.unique(_local_maxima(lines, values), axis=0)
+        starts = _local_maxima(lines, values)
+        if density.target.structure.correlations and conflict > MILD:
+            # A covariance can grow along one direction, which is found by coming down from above.
+            starts = np.vstack([starts, density.into_box(lines[-1, :, -1])])
+        starts, conflict = np.unique(starts, axis=0), 0
         modes = distinct(joined(modes, climb(density, starts, longest=SHORT_STEP, tried=tried)))
         origins = modes.points[known:]
         if not len(origins):

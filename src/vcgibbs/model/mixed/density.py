@@ -1,11 +1,14 @@
-"""The posterior density of the log variances, with coefficients and effects integrated out.
+"""The posterior density of the variances and correlations, with all the locations integrated out.
 
-A *point* holds the log of each variance over its value at an anchor: the factors', the residual
-one unless errors are known, and last, under a Student-t intercept, the multiplier of that prior's
-variance, given which it is normal. Coefficients are β = centre + root · γ, with γ standard normal
-at the anchor. So every large term is a difference, and a posterior 1e-12 wide loses nothing.
+A *point* holds the log of each coordinate over its value at an anchor. First come the terms'
+coordinates, as `structure` defines them; then the residual variance, unless errors are known; and
+last, under a Student-t intercept, the multiplier of that prior's variance, given which it is
+normal. The likelihood takes *ratios*: the terms' coordinates, with each variance over the residual
+one. Coefficients are β = centre + root · γ, with γ standard normal at the anchor. So every large
+term is a difference, and a posterior 1e-12 wide loses nothing.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -14,7 +17,15 @@ import numpy as np
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.box import RatioBox
-from vcgibbs.model.mixed.likelihood import Expansion, Likelihood, diagonals, eliminate, triangle_of
+from vcgibbs.model.mixed.likelihood import (
+    Expansion,
+    Likelihood,
+    Products,
+    diagonals,
+    eliminate,
+    triangle_of,
+)
+from vcgibbs.model.mixed.structure import Structure
 from vcgibbs.model.prior import VarianceLaw, log_density
 
 FARTHEST = 200.0  # from the anchor, in a log variance
@@ -30,11 +41,13 @@ class Target(NamedTuple):
         box: The ratios at which that can be trusted.
         observations: Their number.
         known: The variance of a row of weight 1 if errors are known, and otherwise None.
-        laws: The prior of each coordinate of a point.
+        structure: The terms, and the priors of those with several columns.
+        laws: The prior of each coordinate by itself; flat in the log for odds.
+        independent: The coordinates whose laws are factors of the whole prior.
         rows: The coefficients' prior, as rows [g h] for which g·β − h is standard normal.
         freedom: If finite, the first row is a Student-t with these degrees of freedom instead.
         start: Variances from which to search.
-        width: About the size of the largest matrix that a point needs.
+        numbers: About the size of the largest array that a point needs.
         marginal: A quicker way to the density of the variances alone, if there is one.
     """
 
@@ -42,11 +55,13 @@ class Target(NamedTuple):
     box: RatioBox
     observations: float
     known: float | None
+    structure: Structure
     laws: tuple[VarianceLaw, ...]
+    independent: tuple[int, ...]
     rows: Array
     freedom: float
     start: Array
-    width: int
+    numbers: int
     marginal: Marginal | None = None
 
     @property
@@ -57,8 +72,30 @@ class Target(NamedTuple):
     def within_of(self, variances: Array) -> float:
         return variances[len(self.box.sizes)] if self.known is None else self.known
 
+    @property
+    def is_ratio(self) -> Array:
+        """Which axes of the box are variances, and not odds."""
+        return np.arange(len(self.box.sizes)) < self.structure.columns
 
-def blocks(count: int, size: int) -> Iterator[slice]:
+    @property
+    def is_variance(self) -> Array:
+        """Which coordinates of a point are, of a term or the residual."""
+        student = [False] * math.isfinite(self.freedom)
+        return np.array([*self.is_ratio, *[True] * (self.known is None), *student])
+
+    def ratios_of(self, values: Array) -> Array:
+        """From the values of all a point's coordinates."""
+        return values[: len(self.box.sizes)] / np.where(self.is_ratio, self.within_of(values), 1)
+
+
+def sets_of(members: Array, most: int) -> Array:
+    """Sets of the coordinates that are members, a row each; if there are too many, the smallest."""
+    places = np.flatnonzero(members)
+    sets = (x for size in range(len(places)) for x in itertools.combinations(places, size + 1))
+    return np.array([np.isin(range(len(members)), x) for x in itertools.islice(sets, most)])
+
+
+def pieces(count: int, size: int) -> Iterator[slice]:
     """Slices of at most `size` items, to keep the arrays of one step small."""
     return (slice(first, first + size) for first in range(0, max(count, 1), size))
 
@@ -68,29 +105,32 @@ class Density:
 
     def __init__(self, target: Target, anchor: Array, centre: Array, root: Array) -> None:
         self.target, self.anchor, self.centre, self.root = target, anchor, centre, root
-        self.factors, self.size = len(target.box.sizes), len(centre)
+        self.axes, self.size = len(target.box.sizes), len(centre)
         self.student = math.isfinite(target.freedom)
         self.within = target.within_of(anchor)
-        self.ratios = anchor[: self.factors] / self.within
+        self.ratios = target.ratios_of(anchor)
         basis = np.block([[root, -centre[:, None]], [np.zeros(self.size), np.ones(1)]])
-        self.expansion: Expansion = target.likelihood(self.ratios, basis / math.sqrt(self.within))
+        self.basis = basis / math.sqrt(self.within)
+        self.expansion: Expansion = target.likelihood(self.ratios, self.basis)
         self.rows = target.rows @ basis
         with np.errstate(divide="ignore"):
             limits = np.log(target.limits / anchor)
             self._least_shifts, self._greatest_shifts = np.log(target.box.limits / self.ratios)
         self.low, self.high = np.clip(limits, -FARTHEST, FARTHEST)
-        self.block = max(64, 2**17 // (target.width + 4) ** 2)
+        self.block = max(2**17 // target.numbers, min(64, 2**21 // target.numbers + 1))
 
     def within_shift(self, points: Array) -> Array:
         """log σe² from its value at the anchor."""
-        return points[..., self.factors] if self.target.known is None else 0 * points[..., 0]
+        return points[..., self.axes] if self.target.known is None else 0 * points[..., 0]
 
     def shifts(self, points: Array) -> Array:
-        """log λ from its value at the anchor."""
-        return points[..., : self.factors] - self.within_shift(points)[..., None]
+        """The log ratios, from their values at the anchor."""
+        shifts = points[..., : self.axes].copy("K")
+        shifts[..., : self.target.structure.columns] -= self.within_shift(points)[..., None]
+        return shifts
 
     def ratios_at(self, points: Array) -> tuple[Array, Array]:
-        """λ and σe."""
+        """The ratios, and σe."""
         sds = np.sqrt(self.within * np.exp(self.within_shift(points)))
         return self.ratios * np.exp(self.shifts(points)), sds
 
@@ -99,26 +139,33 @@ class Density:
         return self.target.box.coordinates(self.ratios * np.exp(self.shifts(points)))
 
     def into_box(self, points: Array) -> Array:
-        """The points, with each factor's variance moved so that its ratio is in the box."""
+        """The points, with the terms' coordinates moved so that their ratios are in the box."""
         place, moved = self.in_box(points), points.copy()
         ratios = np.maximum(self.target.box.ratios(np.clip(place, 1e-12, 1 - 1e-12)), 1e-300)
-        nearest = np.log(ratios / self.ratios) + self.within_shift(points)[:, None]
-        np.copyto(moved[:, : self.factors], nearest, where=(place < 0) | (place > 1))
+        nearest = (
+            np.log(ratios / self.ratios) + self.within_shift(points)[:, None] * self.target.is_ratio
+        )
+        np.copyto(moved[:, : self.axes], nearest, where=(place < 0) | (place > 1))
         return moved
 
-    def given_coefficients(self, points: Array) -> tuple[Array, Array]:
+    def given_coefficients(
+        self, points: Array, products: Products | None = None
+    ) -> tuple[Array, Array]:
         """Up to a Student-t's part, the log density with γ is value − (γ, −1)′ form (γ, −1) / 2."""
-        log_det, cross, squares = self.expansion(self.shifts(points).T)
+        log_det, cross, squares = products or self.expansion(self.shifts(points).T)
         within = self.within_shift(points)
         value = -(log_det + self.target.observations * within + squares * np.expm1(-within)) / 2
-        value += self._log_prior(points[:, : len(self.anchor) - self.student])
+        value += self._log_prior(points)
         normal = self.rows[int(self.student) :]
         return value, cross * np.exp(-within) + (normal.T @ normal)[..., None]
 
     def _log_prior(self, points: Array) -> Array:
-        """Of the coordinates that the points have, which may be only the first few."""
-        columns = zip(self.target.laws, self.anchor, points.T, strict=False)
-        return np.sum([log_density(law, at * np.exp(x)) for law, at, x in columns], axis=0)
+        """Without a Student-t's multiplier."""
+        target, values = self.target, self.anchor[:, None] * np.exp(points.T)
+        total = np.zeros(len(points)) + target.structure.log_prior(values)
+        for i in target.independent:
+            total += log_density(target.laws[i], values[i])
+        return total
 
     def _multiplier(self, points: Array) -> Array | float:
         return self.anchor[-1] * np.exp(points[:, -1]) if self.student else 1.0
@@ -133,9 +180,9 @@ class Density:
             value -= (freedom + 1) / 2 * np.log1p((self.rows[0] @ gamma) ** 2 / freedom)
         return value - np.einsum("in,ijn,jn->n", gamma, form, gamma) / 2
 
-    def factorised(self, points: Array) -> tuple[Array, Array]:
+    def factorised(self, points: Array, products: Products | None = None) -> tuple[Array, Array]:
         """The log density, and the Cholesky factor of γ's precision with one more row, L⁻¹ b."""
-        value, form = self.given_coefficients(points)
+        value, form = self.given_coefficients(points, products)
         if self.student:
             multiplier = self._multiplier(points)
             form += np.outer(self.rows[0], self.rows[0])[..., None] / multiplier
@@ -147,18 +194,24 @@ class Density:
     def __call__(self, points: Array) -> Array:
         flat = np.asfortranarray(points.reshape(-1, points.shape[-1]))  # each coordinate contiguous
         if self.target.marginal:
-            values = np.concatenate([self._quickly(flat[part]) for part in blocks(len(flat), 1024)])
+            values = np.concatenate([self._quickly(flat[part]) for part in pieces(len(flat), 1024)])
         else:
             values = self.in_blocks(lambda block: self.factorised(block)[0], flat)
-        shifts = self.shifts(flat)
-        inside = ((self._least_shifts <= shifts) & (shifts <= self._greatest_shifts)).all(1)
-        inside &= ((self.low <= flat) & (flat <= self.high)).all(1) & np.isfinite(values)
+        inside = self.holds(flat) & np.isfinite(values)
         return np.where(inside, values, -np.inf).reshape(points.shape[:-1])
+
+    def holds(self, points: Array) -> Array:
+        """Is each point within the box and the prior's limits?"""
+        shifts = self.shifts(points)
+        in_box = ((self._least_shifts <= shifts) & (shifts <= self._greatest_shifts)).all(1)
+        return in_box & ((self.low <= points) & (points <= self.high)).all(1)
 
     def _quickly(self, points: Array) -> Array:
         assert self.target.marginal
         ratios, sds = self.ratios_at(points)
         value = self.target.marginal(ratios, sds**2, self._multiplier(points))
+        if self.student:
+            value += log_density(self.target.laws[-1], self._multiplier(points))
         return value + self._log_prior(points)
 
     @np.errstate(all="ignore")
@@ -185,7 +238,7 @@ class Density:
 
     def in_blocks(self, function: Callable[..., Array], *arrays: Array) -> Array:
         """Apply a function to a few rows of the arrays at a time."""
-        parts = blocks(len(arrays[0]), self.block)
+        parts = pieces(len(arrays[0]), self.block)
         return np.concatenate([function(*(each[part] for each in arrays)) for part in parts])
 
     def coefficients(self, points: Array, noise: Array) -> Array:
@@ -218,7 +271,7 @@ def _solve_transposed(lower: Array, sides: Array) -> Array:
 
 
 def variances_at(density: Density, points: Array) -> Array:
-    """The points as variances, within their limits even after rounding."""
+    """The points' coordinates, within their limits even after rounding."""
     return np.clip(density.anchor * np.exp(points), *density.target.limits)
 
 

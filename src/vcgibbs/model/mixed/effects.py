@@ -1,71 +1,39 @@
-"""The effects given the variances and the coefficients: draws, and means and variances.
+"""The effects given the covariances and the coefficients: draws, and means and variances.
 
 Effects are in multiples of σe here. A column of `weights` makes the residual [X y] · weights.
+Results are lists with an entry for each column of each term, as the user wrote them.
 """
 
 import functools
-import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.density import blocks
-from vcgibbs.model.mixed.elimination import Layout, rest_factor, summing, without_chain
+from vcgibbs.model.mixed.chain import Chain
+from vcgibbs.model.mixed.density import pieces
+from vcgibbs.model.mixed.elimination import rest_factor, without_chain
+from vcgibbs.model.mixed.layout import Layout, scale_rest
+from vcgibbs.model.mixed.stacks import times
+from vcgibbs.model.mixed.structure import Structure
 
 TOLERANCE = 1e-5  # of conjugate gradients, in posterior standard deviations, over all the effects
-CELLS = 2**20  # levels × columns at a time
-
-
-class ChainOfFactors:
-    """The chain's effects alone, at ratios indexed (factor, column)."""
-
-    def __init__(self, layout: Layout, ratios: Array) -> None:
-        self.layout, self.ratios = layout, ratios[list(layout.chain)]
-        self.sums = [summing(parent, np.ones(len(parent))) for parent in layout.parents]
-        self.weights: list[Array] = []  # of each level's mean, with the level's own effect unknown
-        weights = layout.weights[:, None]
-        for ratio, sums in itertools.zip_longest(self.ratios, self.sums):
-            self.weights.append(weights / (1 + ratio * weights))
-            weights = weights if sums is None else sums @ self.weights[-1]
-
-    def scores(self, means: Array) -> list[Array]:
-        """Z_f′ V⁻¹ r for each factor, from r's means in the finest levels: its effects over λ_f."""
-        stages = [means]
-        for weights, sums in zip(self.weights, self.sums, strict=False):
-            stages.append(sums @ (weights * stages[-1]) / (sums @ weights))
-        scores, above = [self.weights[-1] * stages[-1]], 0.0
-        for i in reversed(range(len(self.sums))):
-            above = (above + self.ratios[i + 1] * scores[0])[self.layout.parents[i]]
-            scores.insert(0, self.weights[i] * (stages[i] - above))
-        return scores
-
-    def variances(self) -> list[Array]:
-        """Of each effect, given the residual."""
-        found: list[Array] = []
-        above = np.zeros((1, 1))
-        for i in reversed(range(len(self.weights))):
-            above = above[self.layout.parents[i]] if i < len(self.sums) else above
-            pull = self.ratios[i] * self.weights[i]
-            own = self.ratios[i] * (1 - pull)
-            found.insert(0, own + pull**2 * above)
-            above = own + (1 - pull) ** 2 * above
-        return found
+CELLS = 2**20  # rows × columns at a time
 
 
 def _within_root(layout: Layout) -> Array:
     """Rows whose cross-products are those within levels, as few as their rank."""
-    # A column that is constant within levels leaves only rounding, which must stay small.
-    norms = np.sqrt(np.maximum(np.diag(layout.within), 1e-8 * (layout.weights @ layout.means**2)))
+    # A column that the chain spans leaves only rounding, which must stay small.
+    norms = np.sqrt(np.maximum(np.diag(layout.within), 1e-8 * (layout.rows**2).sum(0)))
     norms[norms == 0] = 1
     upper, order, rank, _ = linalg.lapack.dpstrf(layout.within / norms / norms[:, None])
     return np.triu(upper)[:rank, np.argsort(order)] * norms
 
 
 def _conjugate_gradients(
-    times: Callable[[Array], Array], inverse: Callable[[Array], Array], left: Array
+    multiply: Callable[[Array], Array], inverse: Callable[[Array], Array], left: Array
 ) -> Array:
     """Solve for every column at once."""
     solution, direction, before = np.zeros_like(left), np.zeros_like(left), 1.0
@@ -75,7 +43,7 @@ def _conjugate_gradients(
         if size.max() < TOLERANCE**2:
             return solution
         direction, before = guess + size / before * direction, size
-        image = times(direction)
+        image = multiply(direction)
         step = size / (np.einsum("in,in->n", direction, image) + 1e-300)
         solution, left = solution + step * direction, left - step * image
     raise ArithmeticError("conjugate gradients did not converge; the effects would be inexact")
@@ -88,69 +56,98 @@ class Effects:
     by one factorisation at typical ratios, so that a draw needs none of its own.
     """
 
-    def __init__(self, layout: Layout, typical: Array) -> None:
-        self.layout, self.typical, self.count = layout, typical, len(layout.owners)
-        self.z, self.data = layout.means[:, : self.count], layout.means[:, self.count :]
-        self.within = layout.within[: self.count]
+    def __init__(self, layout: Layout, structure: Structure, typical: Array) -> None:
+        self.layout, self.structure, self.count = layout, structure, layout.crossed
+        self.typical = structure.roots(typical[:, None])
+        self.z, self.data = layout.rows[:, : self.count], layout.rows[:, self.count :]
+        self.within, self.groupings = layout.within[: self.count], (*layout.chain, *layout.rest)
+        self.to_user = [structure.effects_to_user(each.members) for each in self.groupings]
 
     @functools.cached_property
     def _factorised(self) -> tuple[Array, Array, Array]:
         """A root of Z's products within levels; at typical ratios, diag Z′V⁻¹Z and an inverse."""
         cross = without_chain(self.layout, self.typical)[1]
+        diagonal = np.maximum(np.diag(cross)[: self.count, None], 0)
         lower = rest_factor(self.layout, self.typical, cross)
         scaled = lower / np.linalg.norm(lower, axis=1)[:, None]
         inverse = linalg.cho_solve((scaled, True), np.eye(self.count), check_finite=False)
-        diagonal = np.maximum(np.diag(cross)[: self.count, None], 0)
         return _within_root(self.layout)[:, : self.count].T, diagonal, inverse
 
-    def _by_factor(self, chain: list[Array], rest: Array) -> list[Array]:
-        found = dict(zip(self.layout.chain, chain, strict=True))
-        return [found.get(f, rest[self.layout.owners == f]) for f in range(len(self.typical))]
+    def _scaled(self, roots: Sequence[Array], values: Array, transposed: bool = False) -> Array:
+        scale_rest(self.layout, roots, scaled := values.copy(), transposed)
+        return scaled
+
+    def _as_written(self, chain: list[Array], rest: Array) -> list[Array]:
+        """By factor, indexed (the user's column, level, ·)."""
+        parts = np.split(rest, np.cumsum([each.effects for each in self.layout.rest], dtype=int))
+        shapes = [
+            (len(x.term.columns), len(x.term.levels), rest.shape[1]) for x in self.layout.rest
+        ]
+        by_factor = zip(self.to_user, [*chain, *map(np.reshape, parts, shapes)], strict=True)
+        return [np.tensordot(turn, x, 1) if (turn != 1).any() else x for turn, x in by_factor]
+
+    def _by_column(self, by_factor: Sequence[Array]) -> list[Array]:
+        columns: dict[tuple[int, int], Array] = {}
+        for grouping, values in zip(self.groupings, by_factor, strict=True):
+            places = [(i, j) for i in grouping.members for j in range(self.structure.widths[i])]
+            columns |= dict(zip(places, values, strict=True))
+        return [columns[place] for place in sorted(columns)]
+
+    def _draw_rest(
+        self, roots: Sequence[Array], chain: Chain, rows: Array, weights: Array, rng: Generator
+    ) -> Array:
+        within_root, diagonal, inverse = self._factorised
+        squares, diagonal = [root**2 for root in roots], np.repeat(diagonal, rows.shape[1], 1)
+        lengths = np.sqrt(1 + self._scaled(squares, diagonal, transposed=True))
+
+        def score(rows: Array, within: Array) -> Array:
+            """Λ′ Z′ V⁻¹ r, from r's rows in the layout and Z′r in the others."""
+            left = rows - chain.rows_of(chain.means(rows))
+            return self._scaled(roots, within + self.z.T @ left, transposed=True)
+
+        def multiply(values: Array) -> Array:
+            effects = self._scaled(roots, values)
+            return values + score(self.z @ effects, self.within[:, : self.count] @ effects)
+
+        noise = within_root @ rng.standard_normal((within_root.shape[1], rows.shape[1]))
+        side = score(rows, self.within[:, self.count :] @ weights + noise)
+        side += rng.standard_normal(side.shape)
+        solved = _conjugate_gradients(multiply, lambda v: inverse @ (v / lengths) / lengths, side)
+        return self._scaled(roots, solved)
 
     def draw(self, ratios: Array, weights: Array, rng: Generator) -> list[Array]:
-        """By factor, indexed (level, draw), from ratios indexed (factor, draw)."""
-        layout, chain, draws = self.layout, ChainOfFactors(self.layout, ratios), ratios.shape[1]
-        priors = [
-            np.sqrt(ratio) * rng.standard_normal((len(each), draws))
-            for ratio, each in zip(chain.ratios, chain.weights, strict=True)
-        ]
-        total = priors[-1]
-        for prior, parent in zip(priors[-2::-1], layout.parents[::-1], strict=True):
-            total = prior + total[parent]
-        noise = rng.standard_normal(total.shape) / np.sqrt(layout.weights)[:, None]
-        means, rest = self.data @ weights - total + noise, np.empty((0, draws))
+        """Indexed (level, draw), from the terms' ratios indexed (coordinate, draw)."""
+        roots, draws = self.structure.roots(ratios), ratios.shape[1]
+        chain, priors = Chain(self.layout, roots), []
+        for root, grouping in zip(chain.roots, self.layout.chain, strict=True):
+            noise = rng.standard_normal((len(root), 1, len(grouping.term.levels), draws))
+            priors.append(times(root[:, :, None], noise)[:, 0])
+        rows = self.data @ weights - chain.rows_of(priors)
+        rows += rng.standard_normal(rows.shape)
+        rest = np.empty((0, draws))
         if self.count:
-            root, diagonal, inverse = self._factorised
-            scales = np.sqrt(ratios[layout.owners])
-            lengths, square = np.sqrt(1 + scales**2 * diagonal), self.within[:, : self.count]
-
-            def times(v: Array) -> Array:
-                b = scales * v
-                return v + scales * (square @ b + self.z.T @ chain.scores(self.z @ b)[0])
-
-            side = self.within[:, self.count :] @ weights + self.z.T @ chain.scores(means)[0]
-            side += root @ rng.standard_normal((root.shape[1], draws))
-            side = scales * side + rng.standard_normal(side.shape)
-            rest = scales * _conjugate_gradients(
-                times, lambda v: inverse @ (v / lengths) / lengths, side
-            )
-            means -= self.z @ rest
-        parts = zip(priors, chain.ratios, chain.scores(means), strict=True)
-        return self._by_factor([prior + ratio * score for prior, ratio, score in parts], rest)
+            rest = self._draw_rest(roots, chain, rows, weights, rng)
+            rows -= self.z @ rest
+        drawn = [prior + mean for prior, mean in zip(priors, chain.means(rows), strict=True)]
+        return self._by_column(self._as_written(drawn, rest))
 
     def law(self, ratios: Array, weights: Array) -> tuple[list[Array], list[Array]]:
-        """At one point, by factor: the means for each column of weights, and the variances."""
-        layout, chain, count = self.layout, ChainOfFactors(self.layout, ratios[:, None]), self.count
-        rest, root = np.empty((0, weights.shape[1])), np.empty((0, 0))
-        if count:
-            cross = without_chain(layout, ratios)[1]
-            inverse, _ = linalg.lapack.dtrtri(rest_factor(layout, ratios, cross), lower=1)
-            root = np.sqrt(ratios[layout.owners])[:, None] * inverse.T
-            rest = root @ (root.T @ (cross[:count, count:] @ weights))
-        scores = chain.scores(self.data @ weights - self.z @ rest)
-        means = [ratio * score for ratio, score in zip(chain.ratios, scores, strict=True)]
-        variances = [each[:, 0] for each in chain.variances()]
-        for part in blocks(count, max(1, CELLS // len(layout.weights))):
-            for i, score in enumerate(chain.scores(self.z @ root[:, part])):
-                variances[i] += chain.ratios[i] ** 2 * np.einsum("ln,ln->l", score, score)
-        return self._by_factor(means, rest), self._by_factor(variances, (root**2).sum(1))
+        """At one point: the means for each column of weights, and the variances."""
+        layout, roots, count = self.layout, self.structure.roots(ratios[:, None]), self.count
+        chain, rest, root = Chain(layout, roots), np.empty((0, weights.shape[1])), np.empty((0, 0))
+        if count:  # the rest's effects have the covariance root · root′
+            cross = without_chain(layout, roots)[1]
+            inverse, _ = linalg.lapack.dtrtri(rest_factor(layout, roots, cross), lower=1)
+            root = self._scaled(roots, inverse.T)
+            rest = root @ (inverse @ (cross[:count, count:] @ weights))
+        means = self._as_written(chain.means(self.data @ weights - self.z @ rest), rest)
+        variances = [
+            np.einsum("ai,ijl,aj->al", turn, each[..., 0], turn)
+            for turn, each in zip(self.to_user, chain.covariances(), strict=False)
+        ]
+        variances += [np.zeros(each.shape[:2]) for each in means[len(variances) :]]
+        for part in pieces(count, max(1, CELLS // self.data.shape[0])) if count else ():
+            spreads = self._as_written(chain.means(self.z @ root[:, part]), root[:, part])
+            for variance, spread in zip(variances, spreads, strict=True):
+                variance += np.einsum("aln,aln->al", spread, spread)
+        return self._by_column(means), self._by_column(variances)

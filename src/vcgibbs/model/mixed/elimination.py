@@ -1,194 +1,215 @@
-"""Any design, by eliminating its factors.
-
-A *chain* of factors, each nested in the next, is eliminated level by level, at a cost linear in
-the levels. The *rest* join X as columns of indicators, Z, and leave a dense Schur complement.
-"""
+"""The likelihood of any design, by eliminating first its chain of factors and then the rest."""
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import Design, is_nested
-from vcgibbs.model.mixed.balanced import level_means
+from vcgibbs.model.groupings import Matrix, by_level
+from vcgibbs.model.mixed.chain import Chain, link_of
+from vcgibbs.model.mixed.layout import Layout, dense, joined_root, scale_rest
 from vcgibbs.model.mixed.likelihood import Expansion, Likelihood, Products, diagonals, eliminate
+from vcgibbs.model.mixed.stacks import invert_one_plus, placed, summed, times, transposed
+from vcgibbs.model.mixed.structure import Structure
 
-Matrix = Any  # dense or sparse
+FILLED = 0.1  # a matrix with this share of its entries is quicker to multiply as a dense one
 
 
-class Layout(NamedTuple):
-    """A design's rows, reduced to the levels of the chain's finest factor.
+class Patterns(NamedTuple):
+    """The finest levels, pooled where their own columns have the same cross-products.
 
     Attributes:
-        chain: The positions of the chain's factors, finest first.
-        parents: For each of them but the last, each level's level of the next.
-        owners: The factor of each column of Z.
-        weights: The finest levels' numbers of rows, or their sums of weights.
-        means: The means of [Z X y] in those levels.
-        within: The cross-products of [Z X y] about those means.
+        columns: Those columns in a pattern's rows, indexed (row, column, pattern).
+        kinds: Each level's pattern.
+        counts: Each pattern's levels.
     """
 
-    chain: tuple[int, ...]
-    parents: tuple[Array, ...]
-    owners: Array
-    weights: Array
-    means: Matrix
-    within: Array
+    columns: Array
+    kinds: Array
+    counts: Array
 
 
-def longest_chain(design: Design) -> tuple[int, ...]:
-    """The chain with the most levels in all."""
-    factors = design.terms
-    order = sorted(range(len(factors)), key=lambda f: -len(factors[f].levels))
-    links = {
-        (a, b) for a, b in itertools.combinations(order, 2) if is_nested(factors[a], factors[b])
-    }
-    subsets = (each for n in range(len(order)) for each in itertools.combinations(order, n + 1))
-    chains = (each for each in subsets if links.issuperset(itertools.pairwise(each)))
-    return max(chains, key=lambda chain: sum(len(factors[f].levels) for f in chain))
+def patterns_of(layout: Layout) -> Patterns:
+    own = layout.local[:, : layout.widths[0]]
+    fractions, exponents = np.frexp(own.reshape(-1, own.shape[2]))
+    rounded = np.ldexp(np.round(fractions, 12), exponents)  # equal but for rounding is equal
+    order = np.lexsort(rounded)
+    is_first = np.append(True, np.diff(rounded[:, order]).any(0))
+    kinds = np.empty(len(order), int)
+    kinds[order] = np.cumsum(is_first) - 1
+    return Patterns(own[:, :, order[is_first]], kinds, np.bincount(kinds))
 
 
-def row_weights(design: Design) -> tuple[Array, float]:
-    """Each row's precision times a typical variance, and that variance; 1 if errors are unknown."""
-    if design.errors is None:
-        return np.ones(len(design.y)), 1.0
-    typical = float(np.median(design.errors))
-    return (typical / design.errors) ** 2, typical**2
+class Cost(NamedTuple):
+    """About the nanoseconds that a point takes in each way, and the numbers that it holds."""
+
+    in_bulk: float
+    alone: float
+    numbers: int
 
 
-def summing(codes: Array, values: Array) -> Matrix:
-    """The matrix that sums, over each level, its members times their values."""
-    return sparse.csc_array((values, codes, np.arange(len(codes) + 1)))
+def cost_of(layout: Layout, patterns: Patterns) -> Cost:
+    rows, local, levels = layout.local.shape
+    pooled, columns, crossed = len(patterns.counts) * rows**2, len(layout.within), layout.crossed
+    above = local - layout.widths[0]
+    upper = sum(each.effects for each in layout.chain[1:])
+    handed_up = (
+        above * (above + columns) * min(pooled * upper / max(above, 1) / 10, levels * rows**2)
+    )
+    in_bulk = pooled * (6 + 2 * rows + columns**2 / 10) + handed_up
+    in_bulk += upper * (10 * above + (above + columns) ** 2) + crossed * columns * (
+        4 + crossed / 10
+    )
+    alone = 5e5 + 150 * levels * rows**2 + 20 * layout.rows.size + crossed**3 / 50
+    return Cost(in_bulk, alone, max(pooled, upper * (above + columns), (columns + 4) ** 2))
 
 
-def dense(matrix: Matrix) -> Array:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
+def level_inverses(columns: Array, root: Array) -> tuple[Array, Array]:
+    """(I + R Λ Λ′ R′)⁻¹ for the finest levels' columns R, and the logs of those determinants."""
+    rows, width, levels = columns.shape
+    squares = np.einsum("ail,bjl->ablij", columns, columns).reshape(-1, width**2)
+    inverses = squares @ times(root, transposed(root)).reshape(width**2, root.shape[2])
+    inverses = inverses.reshape(rows, rows, levels, root.shape[2])
+    return inverses, np.log(invert_one_plus(inverses))
 
 
-def _gram(rows: Matrix, weights: Array) -> Array:
-    # Transposed, a sparse product lies in memory as the arrays do to which it is added.
-    return dense((rows.T @ (sparse.diags_array(weights) @ rows)).T)
+def _pooled_products(first: Array, second: Array, kinds: Array) -> Array:
+    """Summed over the levels of each kind, from arrays indexed (row, column, level).
+
+    The result is indexed (first's row, second's row, kind, first's column, second's column).
+    """
+    counts = np.bincount(kinds)
+    if len(counts) > 1000:  # too many to loop over, and so they have few columns
+        products = np.einsum("ail,bjl->labij", first, second)
+        sums = by_level(kinds, np.ones((1, len(kinds)))) @ products.reshape(len(kinds), -1)
+        return np.moveaxis(sums.reshape(-1, *products.shape[1:]), 0, 2)
+    pools = np.split(np.argsort(kinds), np.cumsum(counts)[:-1])
+    sums = np.array([np.tensordot(first[..., x], second[..., x], (2, 2)) for x in pools])
+    return sums.transpose(1, 3, 0, 2, 4)
 
 
-def layout_of(design: Design, chain: Sequence[int]) -> Layout:
-    """One pass over the rows."""
-    codes, (weights, _) = [factor.codes for factor in design.terms], row_weights(design)
-    parents = []
-    for child, parent in itertools.pairwise(chain):
-        parents.append(np.empty(len(design.terms[child].levels), int))
-        parents[-1][codes[child]] = codes[parent]
-    finest, columns = codes[chain[0]], np.column_stack([design.x, design.y])
-    totals, means = np.bincount(finest, weights), level_means(finest, columns, weights)
-    columns -= means[finest]
-    within = (columns.T * weights) @ columns
-    rest = [f for f in range(len(codes)) if f not in chain]
-    owners = np.repeat(np.array(rest, int), [len(design.terms[f].levels) for f in rest])
-    if rest:
-        z = sparse.vstack([summing(codes[f], np.ones(len(finest))) for f in rest]).T.tocsr()
-        shares = summing(finest, weights / totals[finest]).tocsr() @ z
-        side = z.T @ (weights[:, None] * columns)
-        within = np.block([[_gram(z, weights) - _gram(shares, totals), side], [side.T, within]])
-        means = sparse.hstack([shares, sparse.csr_array(means)], format="csr")
-        if means.nnz > 0.1 * np.prod(means.shape):
-            means = means.toarray()
-    return Layout(tuple(chain), tuple(parents), owners, totals, means, within)
+def _to_parents(sums: Array, parents: Array, kinds: Array) -> Matrix:
+    """The matrix that takes the patterns' inverses to the parents' sums of products.
+
+    `sums` are pooled by cells, each of which has a parent and a kind of pattern.
+    """
+    rows, _, _, above, columns = sums.shape
+    a, b, cell, i, j = np.ix_(*map(np.arange, sums.shape))
+    families, patterns = parents.max() + 1, kinds.max() + 1
+    places = (i * columns + j) * families + parents[cell], (a * rows + b) * patterns + kinds[cell]
+    shape = above * columns * families, rows * rows * patterns
+    indices = tuple(np.broadcast_to(each, sums.shape).ravel() for each in places)
+    matrix = sparse.csr_array((sums.ravel(), indices), shape)
+    return matrix.toarray() if matrix.nnz > FILLED * np.prod(shape) else matrix
 
 
-def cost_in_bulk(layout: Layout) -> float:
-    """About the nanoseconds that `in_bulk` takes for a point, on a machine of today."""
-    sizes, rest, columns = len(np.unique(layout.weights)), len(layout.owners), len(layout.within)
-    upper = sum(parent.max() + 1 for parent in layout.parents)
-    of_sizes = sizes * (8 + columns * (columns + upper) / 10)
-    return of_sizes + upper * (10 + columns**2) + rest * columns * (4 + rest / 10)
-
-
-def in_bulk(layout: Layout) -> Likelihood:
-    """For small designs: many points at once, with the finest levels pooled by their size."""
-    sizes, kinds, counts = np.unique(layout.weights, return_inverse=True, return_counts=True)
-    means, count = dense(layout.means), len(layout.owners)
-    pools = np.split(means[np.argsort(kinds)], np.cumsum(counts)[:-1])
-    grams = np.stack([each.T @ each for each in pools])
-    # For each level of the next factor and each size: how many children, and their means' sum.
-    first = layout.parents[0] if layout.parents else np.zeros(len(kinds), int)
-    children = np.zeros((first.max() + 1, len(sizes), 1 + means.shape[1]))
-    np.add.at(children, (first, kinds), np.column_stack([np.ones(len(kinds)), means]))
-    ascents = [summing(parent, np.ones(len(parent))) for parent in layout.parents[1:]]
+def in_bulk(layout: Layout, patterns: Patterns, structure: Structure) -> Likelihood:
+    """For small designs: many points at once, with the finest levels pooled by their pattern."""
+    (rows, _, levels), crossed, ascents = layout.local.shape, layout.crossed, layout.ascents
+    data = dense(layout.rows).reshape(rows, levels, -1).mT
+    grams, above = _pooled_products(data, data, patterns.kinds), layout.local[:, layout.widths[0] :]
+    if layout.parents:
+        cells = layout.parents[0] * len(patterns.counts) + patterns.kinds
+        cells, of_level = np.unique(cells, return_inverse=True)
+        by_cell = _pooled_products(above, np.hstack([above, data]), of_level)
 
     def about(anchor: Array, basis: Array) -> Expansion:
-        widened = linalg.block_diag(np.eye(count), basis)
-        within = (widened.T @ layout.within @ widened)[..., None]
-        of_sizes = (widened.T @ grams @ widened).reshape(len(sizes), -1).T
-        of_children = (children @ linalg.block_diag(1, widened)).mT
+        widened = linalg.block_diag(np.eye(crossed), basis)
+        within, size = (widened.T @ layout.within @ widened)[..., None], len(widened)
+        to_cross = (widened.T @ grams @ widened).reshape(-1, size**2).T
+        if layout.parents:
+            turned = by_cell @ linalg.block_diag(np.eye(above.shape[1]), widened)
+            to_parents = _to_parents(turned, *np.divmod(cells, len(patterns.counts)))
 
         def at(shifts: Array) -> Products:
-            ratios = anchor[:, None] * np.exp(shifts)
-            growth = 1 + sizes[:, None] * ratios[layout.chain[0]]
-            log_det, weights = counts @ np.log(growth), sizes[:, None] / growth
-            cross = within + (of_sizes @ weights).reshape(len(within), len(within), -1)
-            sums = of_children @ weights
-            for factor, ascent in itertools.zip_longest(layout.chain[1:], ascents):
-                growth = 1 + ratios[factor] * sums[:, 0]
-                log_det += np.log(growth).sum(0)
-                shrunk = sums / growth[:, None]
-                cross -= ratios[factor] * np.einsum("lin,ljn->ijn", shrunk[:, 1:], sums[:, 1:])
+            roots, count = structure.roots(anchor[:, None] * np.exp(shifts)), shifts.shape[1]
+            inverses, logs = level_inverses(patterns.columns, joined_root(layout.chain[0], roots))
+            inverses, log_det = inverses.reshape(to_cross.shape[1], count), patterns.counts @ logs
+            cross = within + (to_cross @ inverses).reshape(size, size, count)
+            if layout.parents:
+                sums = (to_parents @ inverses).reshape(
+                    *turned.shape[3:], ascents[0].shape[0], count
+                )
+            for grouping, ascent in itertools.zip_longest(layout.chain[1:], ascents[1:]):
+                link, width = (
+                    link_of(sums, joined_root(grouping, roots)),
+                    len(grouping.term.columns),
+                )
+                log_det += link.log_det
+                cross -= np.einsum("kiln,kjln->ijn", sums[:width, -size:], link.pull[:, -size:])
                 if ascent is not None:
-                    flat = shrunk.reshape(len(sums), sums[0].size)
-                    sums = (ascent @ flat).reshape(ascent.shape[0], *sums.shape[1:])
-            cross[range(count), range(count)] += 1 / ratios[layout.owners]
-            lower, left = eliminate(cross, count)
-            log_det += np.log(diagonals(lower) ** 2 * ratios[layout.owners]).sum(0)
-            return Products(log_det, left)
+                    left = sums[width:, width:] - times(sums[width:, :width], link.pull)
+                    sums = summed(ascent, left)
+            _with_rest_scaled(layout, roots, cross)
+            lower, left = eliminate(cross, crossed)
+            return Products(log_det + 2 * np.log(diagonals(lower)).sum(0), left)
 
         return at
 
     return about
 
 
-def without_chain(layout: Layout, ratios: Array) -> tuple[float, Array]:
-    """log det V and the cross-products of [Z X y], for the V of the chain's factors alone."""
-    weights, means, cross, log_det = layout.weights, layout.means, layout.within, 0.0
-    for factor, parent in itertools.zip_longest(layout.chain, layout.parents):
-        log_det += float(np.log1p(ratios[factor] * weights).sum())
-        weights = weights / (1 + ratios[factor] * weights)
-        gram = _gram(means, weights)
-        cross = np.add(gram, cross, out=gram)
-        if parent is not None:
-            totals = np.bincount(parent, weights)
-            means, weights = summing(parent, weights / totals[parent]) @ means, totals
-            cross -= _gram(means, weights)
-    return log_det, cross
+def _with_rest_scaled(layout: Layout, roots: Sequence[Array], cross: Array) -> None:
+    """Turn the cross-products' first block, in place, into the precision I + Λ′ Z′V⁻¹Z Λ."""
+    scale_rest(layout, roots, cross, transposed=True)
+    scale_rest(layout, roots, cross.swapaxes(0, 1), transposed=True)
+    cross[range(layout.crossed), range(layout.crossed)] += 1
 
 
-def rest_factor(layout: Layout, ratios: Array, cross: Array) -> Array:
-    """The Cholesky factor of the precision of the rest's effects, each over its prior's scale."""
-    count, roots = len(layout.owners), np.sqrt(ratios[layout.owners])
-    precision = cross[:count, :count] * roots
-    precision *= roots[:, None]
-    precision[range(count), range(count)] += 1
-    return linalg.cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+def _gram(rows: Matrix, middle: Array) -> Array:
+    # Transposed, a sparse product lies in memory as the arrays do to which it is added.
+    return dense((rows.T @ (placed(middle[..., 0]).tocsr() @ rows)).T)
 
 
-def point_by_point(layout: Layout) -> Likelihood:
+def without_chain(layout: Layout, roots: Sequence[Array]) -> tuple[float, Array]:
+    """At one point: log det V and the cross-products of [Z X y], for the chain's V alone."""
+    own, above = np.hsplit(layout.local, layout.widths[:1])
+    inverses, logs = level_inverses(own, joined_root(layout.chain[0], roots))
+    cross, log_det = _gram(layout.rows, inverses), logs.sum()
+    cross += layout.within
+    if layout.parents:
+        handed_up, sums = times(transposed(above), inverses[..., 0]), layout.rows
+        for link, parent in zip(Chain(layout, roots).links[1:], layout.parents, strict=True):
+            sums = placed(handed_up, parent).tocsr() @ sums
+            width, others, levels, _ = link.pull.shape
+            cross -= _gram(sums[: width * levels], link.covariance)
+            log_det += link.log_det[0]
+            kept = np.repeat(np.eye(others)[..., None], levels, 2)
+            handed_up = np.hstack([-transposed(link.pull[..., 0]), kept])
+    return float(log_det), cross
+
+
+def rest_factor(layout: Layout, roots: Sequence[Array], cross: Array) -> Array:
+    """The Cholesky factor of the precision of the rest's Λ⁻¹b. It scales `cross` in place."""
+    _with_rest_scaled(layout, roots, cross)
+    precision = cross[: layout.crossed, : layout.crossed]
+    return linalg.cholesky(precision.T, lower=True, check_finite=False)
+
+
+def point_by_point(layout: Layout, structure: Structure) -> Likelihood:
     """For large designs: sparse products and a dense Cholesky factorisation at each point."""
-    count = len(layout.owners)
+    count = layout.crossed
 
     def one(ratios: Array, basis: Array) -> tuple[float, Array]:
-        log_det, cross = without_chain(layout, ratios)
-        lower = rest_factor(layout, ratios, cross)
-        side = np.sqrt(ratios[layout.owners])[:, None] * cross[:count, count:]
-        solved = linalg.solve_triangular(lower, side, lower=True, check_finite=False)
-        left = cross[count:, count:] - solved.T @ solved
+        roots = structure.roots(ratios[:, None])
+        log_det, cross = without_chain(layout, roots)
+        try:
+            lower = rest_factor(layout, roots, cross)
+        except np.linalg.LinAlgError:  # rounding has swallowed a pivot
+            return np.nan, np.full(basis.shape, np.nan)
+        side = linalg.solve_triangular(lower, cross[:count, count:], lower=True, check_finite=False)
+        left = cross[count:, count:] - side.T @ side
         return log_det + 2 * np.log(np.diag(lower)).sum(), basis.T @ left @ basis
 
     def about(anchor: Array, basis: Array) -> Expansion:
         def at(shifts: Array) -> Products:
-            log_dets, crosses = zip(
-                *(one(anchor * np.exp(x), basis) for x in shifts.T), strict=True
-            )
-            return Products(np.array(log_dets), np.stack(crosses, -1))
+            log_dets, crosses = np.empty(shifts.shape[1]), np.empty((*basis.shape, shifts.shape[1]))
+            for i, shift in enumerate(shifts.T):
+                log_dets[i], crosses[..., i] = one(anchor * np.exp(shift), basis)
+            return Products(log_dets, crosses)
 
         return at
 

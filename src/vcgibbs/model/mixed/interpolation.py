@@ -6,46 +6,57 @@ are left once the coefficients are integrated out.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.density import Marginal, Target
+from vcgibbs.model.mixed.density import Marginal, Target, pieces
 from vcgibbs.model.mixed.likelihood import Expansion, Products
 from vcgibbs.model.mixed.polynomial import Goal, Polynomial, polynomial_through
 
 
-def _packed(log_det: float, cross: Array, observations: float) -> tuple[Array, Array]:
+def _packed(log_dets: Array, crosses: Array, observations: float) -> tuple[Array, Array]:
     """The numbers to interpolate, and about how much the log density moves with each.
 
     They are the L and log D of L D L′, which keeps the cross-products positive definite and small
-    ones accurate.
+    ones accurate. Every array has a row for each point.
     """
-    lower = np.linalg.cholesky(cross)
-    roots, (i, j) = np.diag(lower), np.tril_indices(len(cross), -1)
-    spreads = np.append(roots[:-1], roots[-1] / np.sqrt(observations))
-    values = np.concatenate([[log_det], 2 * np.log(roots), (lower / roots)[i, j]])
+    if not np.isfinite(crosses).all():
+        raise np.linalg.LinAlgError
+    lower = np.linalg.cholesky(crosses)
+    roots, (i, j) = np.diagonal(lower, 0, 1, 2), np.tril_indices(lower.shape[1], -1)
+    spreads = np.column_stack([roots[:, :-1], roots[:, -1] / np.sqrt(observations)])
+    values = np.column_stack([log_dets, 2 * np.log(roots), (lower / roots[:, None])[:, i, j]])
     # Errors in the entries of L add up as independent ones do.
-    entries = roots[j] / spreads[i] / math.sqrt(max(1, len(i) / 3))
-    return values, np.concatenate([[0.5], (roots / spreads) ** 2 / 2, entries])
+    entries = roots[:, j] / spreads[:, i] / math.sqrt(max(1, len(i) / 3))
+    return values, np.column_stack([np.full(len(roots), 0.5), (roots / spreads) ** 2 / 2, entries])
 
 
-def _products_at(target: Target, expansion: Expansion, shifts: Array) -> tuple[float, Array]:
-    log_det, cross, squares = expansion(shifts[:, None])
-    # The addition is in case X fits every row. With known errors any constant would do.
-    cross[-1, -1] += squares + (target.known or 1e-30 * target.within_of(target.start))
-    return log_det[0], cross[..., 0]
+def _products_in_box(target: Target, basis: Array) -> Callable[[Array], tuple[Array, Array]]:
+    """log det V and the cross-products, from the box's coordinates. Each has a row a point."""
+    middle = target.box.ratios(0.5)
+    expansion = target.likelihood(middle, basis)
+
+    def at(places: Array) -> tuple[Array, Array]:
+        shifts = np.log(np.maximum(target.box.ratios(places) / middle, 1e-40))
+        parts = [expansion(shifts[x].T) for x in pieces(len(places), 2**20 // target.numbers + 1)]
+        crosses = np.concatenate([each.cross for each in parts], -1).transpose(2, 0, 1)
+        # The addition is in case X fits every row. With known errors any constant would do.
+        crosses[:, -1, -1] += parts[0].squares
+        crosses[:, -1, -1] += target.known or 1e-30 * target.within_of(target.start)
+        return np.concatenate([each.log_det for each in parts]), crosses
+
+    return at
 
 
 def with_products_interpolated(target: Target, goal: Goal) -> tuple[Target, float]:
-    """With a likelihood that is a polynomial on the model's box, and about its largest error."""
+    """With a likelihood that is a polynomial on the target's box, and about its largest error."""
     box, columns = target.box, target.rows.shape[1]
-
-    def exact(place: Array) -> tuple[Array, Array]:
-        expansion = target.likelihood(box.ratios(place), np.eye(columns))
-        return _packed(*_products_at(target, expansion, 0 * place), target.observations)
-
-    polynomial = polynomial_through(exact, len(box.sizes), goal)
+    exact = _products_in_box(target, np.eye(columns))
+    polynomial = polynomial_through(
+        lambda places: _packed(*exact(places), target.observations), len(box.sizes), goal
+    )
 
     def about(ratios: Array, basis: Array) -> Expansion:
         def at(shifts: Array) -> Products:
@@ -58,7 +69,7 @@ def with_products_interpolated(target: Target, goal: Goal) -> tuple[Target, floa
 
         return at
 
-    return target._replace(likelihood=about), polynomial.error
+    return target._replace(likelihood=about, numbers=(columns + 4) ** 2), polynomial.error
 
 
 def _times_transpose(roots: Array) -> Array:
@@ -76,20 +87,21 @@ def with_marginal_interpolated(target: Target, withins: Array, goal: Goal) -> tu
     the intercept's if that has one, is left out and applied exactly.
     """
     box, (kept, others) = target.box, np.vsplit(target.rows, [1])
-    size, middle = target.rows.shape[1] - 1, target.box.ratios(0.5)
+    size = target.rows.shape[1] - 1
     # Turn the coefficients so that only the last is in the row that is kept.
     basis = np.eye(size + 1)
     basis[:size, :size] = np.linalg.qr(kept[:, :size].T, mode="complete")[0][:, ::-1]
-    expansion, prior = target.likelihood(middle, basis), (others @ basis).T @ (others @ basis)
+    products, prior = _products_in_box(target, basis), (others @ basis).T @ (others @ basis)
     low, high = np.log(withins)
     gone = size - len(kept)
 
-    def exact(place: Array) -> tuple[Array, Array]:
-        shifts = np.log(np.maximum(box.ratios(place[:-1]) / middle, 1e-100))
-        log_det, cross = _products_at(target, expansion, shifts)
-        lower = np.linalg.cholesky(cross + math.exp(low + (high - low) * place[-1]) * prior)
-        log_det += 2 * np.log(np.diag(lower)[:gone]).sum()
-        return _packed(log_det, lower[gone:, gone:] @ lower[gone:, gone:].T, target.observations)
+    def exact(places: Array) -> tuple[Array, Array]:
+        log_dets, crosses = products(places[:, :-1])
+        variances = np.exp(low + (high - low) * places[:, -1])
+        lower = np.linalg.cholesky(crosses + variances[:, None, None] * prior)
+        log_dets += 2 * np.log(np.diagonal(lower, 0, 1, 2)[:, :gone]).sum(1)
+        left = lower[:, gone:, gone:]
+        return _packed(log_dets, left @ left.mT, target.observations)
 
     polynomial = polynomial_through(exact, len(box.sizes) + 1, goal)
     marginal = _marginal(target, polynomial, (low, high), (kept @ basis)[:, -2:])

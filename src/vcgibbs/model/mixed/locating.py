@@ -55,9 +55,9 @@ def _extents(survey: Survey, error: float, powers: Array, rng: Generator) -> tup
 
 def started_inside(target: Target, variances: Array) -> Density:
     """Anchored at these variances, moved so that their ratios are inside the box."""
-    factors, start, within = len(target.box.sizes), variances.copy(), target.within_of(variances)
-    place = target.box.coordinates(start[:factors] / within)
-    start[:factors] = within * target.box.ratios(np.clip(place, 1e-9, 1 - 1e-9))
+    box, start = target.box, variances.copy()
+    place = np.clip(box.coordinates(target.ratios_of(start)), 1e-9, 1 - 1e-9)
+    start[: len(place)] = box.ratios(place) * np.where(target.is_ratio, target.within_of(start), 1)
     return first_density(target._replace(start=np.clip(start, *target.limits)))
 
 
@@ -78,18 +78,13 @@ def _interpolated(
     return target, error
 
 
-def _log_ratios(target: Target, variances: Array) -> Array:
-    """log(1 + size · λ), for each row of variances."""
-    sizes, withins = target.box.sizes, np.array([[target.within_of(row)] for row in variances])
-    return np.minimum(np.log1p(sizes * variances[:, : len(sizes)] / withins), target.box.high)
-
-
 def _first_box(target: Target, modes: Array | None) -> tuple[RatioBox, Array]:
     """And the range of σe². They hold the modes if those are known, and else all that is usual."""
-    variances = target.start[None] if modes is None else modes
-    logs, withins = _log_ratios(target, variances), [target.within_of(row) for row in variances]
+    whole, points = target.box, target.start[None] if modes is None else modes
+    logs = np.minimum([whole.logs_of(target.ratios_of(row)) for row in points], whole.high)
     low = 0 * logs[0] if modes is None else np.maximum(logs.min(0) - 3, 0)
-    box = RatioBox(target.box.sizes, low, np.minimum(logs.max(0) + 3, target.box.high), logs[0])
+    box = whole._replace(low=low, high=np.minimum(logs.max(0) + 3, whole.high), centre=logs[0])
+    withins = [target.within_of(row) for row in points]
     return box, np.array([min(withins) / 10, max(withins) * 10])
 
 
@@ -121,7 +116,7 @@ def locate(
     if not reduced.interpolated:
         return survey_of(started_inside(exact, exact.start))
 
-    if reduced.layout and len(reduced.layout.owners) < FEW_LEVELS:
+    if reduced.layout and reduced.layout.crossed < FEW_LEVELS:
         tolerance /= 4
     sizes, ceiling, fine = exact.box.sizes, exact.box.high, False
     (box, withins), start = _first_box(exact, modes), exact.start if modes is None else modes[0]
@@ -154,7 +149,7 @@ def locate(
         growth = np.clip(box.high - box.low, 0.5 if fine else 3, 6)
         low = np.maximum(box.logs(least) - below * growth, 0)
         high = np.minimum(box.logs(most) + above * growth, ceiling)
-        box = RatioBox(sizes, low, high, np.log1p(sizes * survey.density.ratios))
+        box = box._replace(low=low, high=high, centre=box.logs_of(survey.density.ratios))
         start, withins = survey.density.anchor, possible.withins
     raise InputError(
         "the posterior is too wide to compute for a design of this size; do the factors have so "

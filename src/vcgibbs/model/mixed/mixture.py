@@ -11,7 +11,7 @@ from numpy.random import Generator
 from scipy.special import ndtri
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.density import blocks
+from vcgibbs.model.mixed.density import pieces
 
 FREEDOM = 4  # `transform` draws this χ² from two uniforms
 INERTIA = 10.0  # a component's old shape counts as this many draws
@@ -54,8 +54,8 @@ class Mixture(NamedTuple):
 
     def density(self, points: Array) -> Array:
         """Up to a constant that depends only on the number of coordinates."""
-        pieces = blocks(len(points), 2**15 // len(self.shares) + 1)
-        return np.concatenate([self.parts(points[piece])[0].sum(0) for piece in pieces])
+        parts = pieces(len(points), max(256, 2**15 // len(self.shares)))
+        return np.concatenate([self.parts(points[piece])[0].sum(0) for piece in parts])
 
 
 def blend(first: Mixture, second: Mixture, share: float) -> Mixture:

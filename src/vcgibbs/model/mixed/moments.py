@@ -42,12 +42,12 @@ class Averager:
     def __init__(self, density: Density, sample: Sample) -> None:
         box = density.target.box
         self.sample = sample
-        self.depths = box.high - box.logs(1 - EDGE)
-        ratios = density.ratios_at(sample.points)[0]
-        self.bands = []  # by factor: the points in its top band, and those in the next
-        for own, size, high, depth in zip(ratios.T, box.sizes, box.high, self.depths, strict=True):
-            first, second = np.expm1([high - depth, high - 2 * depth]) / size
-            bands = own > first, (second < own) & (own <= first)
+        depths = box.high - box.logs(1 - EDGE)
+        self.depths = depths[density.target.is_ratio]
+        firsts, seconds = box.ratios_of(np.array([box.high - depths, box.high - 2 * depths]))
+        self.bands = []  # by variance: the points in its top band, and those in the next
+        for i, own in enumerate(density.ratios_at(sample.points)[0].T[density.target.is_ratio]):
+            bands = own > firsts[i], (seconds[i] < own) & (own <= firsts[i])
             self.bands.append([np.flatnonzero(band) for band in bands])
 
     def __call__(self, values: Array, decays: Array) -> Estimate:

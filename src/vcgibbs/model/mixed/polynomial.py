@@ -5,14 +5,17 @@ Cohen and Schwab 2014), so each term costs one evaluation.
 """
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from vcgibbs.model.data import Array
+from vcgibbs.model.mixed.density import pieces
 
 MAX_DEGREE = 80
+AT_ONCE = 8  # terms within this factor of the largest are built upon together
 Degrees = tuple[int, ...]
 
 
@@ -23,16 +26,39 @@ class Goal(NamedTuple):
     evaluations: int
 
 
-class Polynomial(NamedTuple):
+class Polynomial:
     """Each term's degrees and coefficients, and the size of the largest of the last terms."""
 
-    degrees: Array
-    coefficients: Array
-    error: float
+    def __init__(self, degrees: Array, coefficients: Array, error: float) -> None:
+        order = np.argsort(np.count_nonzero(degrees, axis=1), kind="stable")
+        self.degrees, self.coefficients, self.error = degrees[order], coefficients[order], error
+        # A term is an earlier one times a polynomial in its last axis, so it costs one product.
+        places = {tuple(term): i for i, term in enumerate(self.degrees.tolist())}
+        axes = self.degrees.shape[1] - 1 - (self.degrees[:, ::-1] > 0).argmax(1)
+        earlier = self.degrees.copy()
+        earlier[range(len(axes)), axes] = 0
+        self._earlier = np.array([places[tuple(term)] for term in earlier.tolist()])
+        self._firsts = np.cumsum(np.append(0, degrees.max(0) + 1))
+        self._factors = self._firsts[axes] + self.degrees[range(len(axes)), axes]
+        self._ends = np.cumsum(np.bincount(np.count_nonzero(degrees, axis=1)))
 
     def __call__(self, coordinates: Array) -> Array:
         """Indexed (value, point). Outside the cube it has its value at the nearest side."""
-        return self.coefficients.T @ _terms(self.degrees, np.clip(coordinates, 0, 1))
+        parts = pieces(len(coordinates), max(128, 2**17 // len(self.degrees)))
+        return np.hstack([self._at(np.clip(coordinates[part], 0, 1)) for part in parts])
+
+    def _at(self, coordinates: Array) -> Array:
+        points, heights = _leja()
+        factors = np.ones((self._firsts[-1], len(coordinates)))
+        for x, (first, end) in zip(coordinates.T, itertools.pairwise(self._firsts), strict=True):
+            top = end - first - 1
+            factors[first + 1 : end] = np.cumprod(x - points[:top, None], axis=0)
+            factors[first:end] /= heights[: top + 1, None]
+        terms = np.empty((len(self.degrees), len(coordinates)))
+        terms[0] = 1
+        for own in map(slice, self._ends[:-1], self._ends[1:]):
+            np.multiply(terms[self._earlier[own]], factors[self._factors[own]], out=terms[own])
+        return self.coefficients.T @ terms
 
 
 @functools.cache
@@ -48,48 +74,47 @@ def _leja() -> tuple[Array, Array]:
     return np.array(points), np.array(heights)
 
 
-def _terms(degrees: Array, coordinates: Array) -> Array:
-    """Products of Newton polynomials, indexed (term, point)."""
-    points, heights = _leja()
-    terms = np.ones((len(degrees), len(coordinates)))
-    for degree, x in zip(degrees.T, coordinates.T, strict=True):
-        top = degree.max()
-        newton = np.cumprod(np.vstack([np.ones(len(x)), x - points[:top, None]]), axis=0)
-        terms *= (newton / heights[: top + 1, None])[degree]
-    return terms
-
-
 def _moved(degrees: Degrees, axis: int, step: int) -> Degrees:
     return (*degrees[:axis], degrees[axis] + step, *degrees[axis + 1 :])
+
+
+def _next_terms(term: Degrees, settled: set[Degrees]) -> list[Degrees]:
+    """Those of one degree more for which every term of one degree less has been built upon."""
+    axes = range(len(term))
+    above = (_moved(term, axis, 1) for axis in axes if term[axis] < MAX_DEGREE)
+    return [x for x in above if all(_moved(x, axis, -1) in settled for axis in axes if x[axis])]
 
 
 def polynomial_through(
     function: Callable[[Array], tuple[Array, Array]], axes: int, goal: Goal
 ) -> Polynomial:
-    """`function` gives its values at a point, and how much an error of 1 in each would matter."""
-    made: set[Degrees] = set()
+    """`function` gives its values at some points, and how much an error of 1 in each would matter.
+
+    All three arrays have a row for each point.
+    """
+    made: list[Degrees] = []
     frontier: dict[Degrees, float] = {}  # terms not yet built upon, and their sizes
-    degrees, coefficients = np.empty((goal.evaluations + axes, axes), int), np.empty((0, 0))
-
-    def add(term: Degrees) -> None:
-        nonlocal coefficients
-        node, count = _leja()[0][list(term)], len(made)
-        values, importance = function(node)
-        if count:
-            values = values - _terms(degrees[:count], node[None])[:, 0] @ coefficients[:count]
-        else:
-            coefficients = np.empty((len(degrees), len(values)))
-        degrees[count], coefficients[count] = term, values
-        frontier[term] = float(np.abs(values) @ importance)
-        made.add(term)
-
-    add((0,) * axes)
-    while max(frontier.values(), default=0) > goal.tolerance and len(made) < goal.evaluations:
-        largest = max(frontier, key=frontier.__getitem__)
-        del frontier[largest]
-        for new in (_moved(largest, axis, 1) for axis in range(axes) if largest[axis] < MAX_DEGREE):
-            below = [_moved(new, axis, -1) for axis in range(axes) if new[axis]]
-            if all(each in made and each not in frontier for each in below):
-                add(new)
-    error = max(frontier.values(), default=0)
-    return Polynomial(degrees[: len(made)], coefficients[: len(made)], error)
+    settled: set[Degrees] = set()
+    new, polynomial, coefficients = [(0,) * axes], None, []
+    while new:
+        nodes = _leja()[0][np.array(new)]
+        values, importance = function(nodes)
+        coefficients.append(values - polynomial(nodes).T if polynomial else values)
+        sizes = (np.abs(coefficients[-1]) * importance).sum(1)
+        frontier |= dict(zip(new, sizes.tolist(), strict=True))
+        made, new = made + new, []
+        while frontier and not new and len(made) < goal.evaluations:
+            if (largest := max(frontier.values())) <= goal.tolerance:
+                break
+            least = max(largest / AT_ONCE, goal.tolerance)
+            for term in sorted(
+                (x for x in frontier if frontier[x] > least), key=frontier.__getitem__
+            )[::-1]:
+                if len(made) + len(new) < goal.evaluations:
+                    del frontier[term]
+                    settled.add(term)
+                    new += _next_terms(term, settled)
+        error = max(frontier.values(), default=0)
+        polynomial = Polynomial(np.array(made), np.vstack(coefficients), error)
+    assert polynomial
+    return polynomial

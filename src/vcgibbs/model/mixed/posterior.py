@@ -1,4 +1,4 @@
-"""The exact posterior of a linear mixed model with random intercepts."""
+"""The exact posterior of a linear mixed model."""
 
 import functools
 
@@ -10,14 +10,14 @@ from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.interface import MomentErrors, Summary, evenly_by_rank
 from vcgibbs.model.mixed.balanced import Balanced
-from vcgibbs.model.mixed.density import FARTHEST, blocks, variances_at
+from vcgibbs.model.mixed.density import FARTHEST, pieces, variances_at
 from vcgibbs.model.mixed.effects import CELLS, Effects
-from vcgibbs.model.mixed.elimination import layout_of, longest_chain
 from vcgibbs.model.mixed.fitting import fit
-from vcgibbs.model.mixed.proposal import draw_points
+from vcgibbs.model.mixed.layout import layout_of
+from vcgibbs.model.mixed.proposal import draw_points, weighted_draws
 from vcgibbs.model.mixed.reduced import reduced_from
 from vcgibbs.model.mixed.reml import reml
-from vcgibbs.model.mixed.sample import Sample, even_sample, representatives, weighted_quantiles
+from vcgibbs.model.mixed.sample import Sample, even_sample, representatives
 from vcgibbs.model.mixed.summaries import (
     Summarised,
     coefficient_moments,
@@ -25,8 +25,10 @@ from vcgibbs.model.mixed.summaries import (
     of_coefficients,
     of_variances,
 )
+from vcgibbs.model.mixed.warp import weighted_quantiles
 from vcgibbs.model.one_way.summaries import quantile_levels
-from vcgibbs.model.parameters import INTERCEPT, Parameter
+from vcgibbs.model.parameters import Parameter, are_group_means, reported
+from vcgibbs.model.prior import VarianceLaw
 
 SEED = 0  # of all that is random in the set-up and the summaries, which so never vary
 EFFECTS_WORK = 1e8  # levels × columns × points; a large design needs few points, being narrow
@@ -53,6 +55,10 @@ class MixedPosterior:
         self.error, self._given = fitted.error, (design, dict(laws))
         self.parameters: tuple[Parameter, ...] = design.parameters
         self.names = [each.name for each in self.parameters]
+        own = (laws.get(name) for name in self.names)
+        self._limits = np.transpose(
+            [(x.low, x.high) if isinstance(x, VarianceLaw) else (-np.inf, np.inf) for x in own]
+        )
         self._summaries: dict[float, Summarised] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Design | Balanced, Laws]]:
@@ -60,39 +66,65 @@ class MixedPosterior:
         return MixedPosterior, self._given
 
     @np.errstate(all="ignore")
-    def _split(self, draws: Array) -> tuple[Array, Array]:
-        """Draws as rows of points, and of the whitened design's coefficients."""
-        reduced, count, anchor = self.reduced, self.reduced.variances, self.density.anchor
-        rows = draws.reshape(-1, draws.shape[-1])
-        points = np.zeros((len(rows), len(anchor)))
-        logs = np.nan_to_num(np.log(rows[:, :count] / anchor[:count]))
-        points[:, :count] = np.clip(logs, -FARTHEST, FARTHEST)
-        gaps = rows[:, count:] - reduced.origin - reduced.fitted
-        return points, gaps @ np.linalg.inv(reduced.to_coefficients).T
+    def _split(self, draws: Array) -> tuple[Array, Array, Array]:
+        """Draws as rows of points and of the whitened design's coefficients, and a log Jacobian.
+
+        The last is NaN where the correlations are impossible.
+        """
+        reduced, anchor, structure = (
+            self.reduced,
+            self.density.anchor,
+            self.density.target.structure,
+        )
+        rows, gaps = np.hsplit(
+            draws.reshape(-1, draws.shape[-1]), [len(self.names) - len(reduced.fitted)]
+        )
+        variances, within, correlations = np.vsplit(rows.T, [structure.columns, reduced.variances])
+        written = np.vstack([variances, correlations])
+        coordinates = structure.from_written(written)
+        values, points = np.vstack([coordinates, within]).T, np.zeros((len(rows), len(anchor)))
+        logs = np.nan_to_num(np.log(values / anchor[: values.shape[1]]))
+        points[:, : values.shape[1]] = np.clip(logs, -FARTHEST, FARTHEST)
+        gaps = gaps - reduced.origin - reduced.fitted
+        jacobian = np.zeros(len(rows)) + structure.log_jacobian(coordinates, written)
+        return points, gaps @ np.linalg.inv(reduced.to_coefficients).T, jacobian
+
+    def _parameters_at(self, points: Array, rng: Generator) -> Array:
+        density, reduced = self.density, self.reduced
+        noise = rng.standard_normal((len(points), density.size))
+        coefficients = reduced.as_given(density.in_blocks(density.coefficients, points, noise))
+        written = reduced.as_written(variances_at(density, points))
+        return np.clip(
+            np.hstack([written, coefficients]), *self._limits
+        )  # which rounding could pass
 
     def draw(self, count: int, rng: Generator) -> Array:
-        density, reduced = self.density, self.reduced
-        points = draw_points(density, self.proposal, count, rng)
-        noise = rng.standard_normal((count, density.size))
-        coefficients = reduced.as_given(density.in_blocks(density.coefficients, points, noise))
-        return np.hstack([variances_at(density, points)[:, : reduced.variances], coefficients])
+        return self._parameters_at(draw_points(self.proposal, count, rng), rng)
 
     def weighted_draws(self, count: int, rng: Generator) -> tuple[Array, Array]:
-        return self.draw(count, rng), np.full(count, 1 / count)
+        points, _, weights, _ = weighted_draws(
+            self.proposal.warped, self.proposal.mixture, count, rng
+        )
+        points = np.where(weights[:, None] > 0, points, 0)
+        return self._parameters_at(points, rng), weights / count
 
     @np.errstate(all="ignore")  # far out a density is 0
     def log_density(self, draws: Array) -> Array:
-        density, (points, coefficients) = self.density, self._split(draws)
+        density, (points, coefficients, jacobian) = self.density, self._split(draws)
         # Beyond the box lies next to no mass. There the density is carried on, falling.
         nearest = density.into_box(points)
-        values = density.in_blocks(density.joint, nearest, coefficients)
-        widths = np.linalg.norm(self.proposal.mixture.roots[0], axis=1)
-        values -= (np.abs(points - nearest) / widths).sum(1)
-        variances = draws[..., : self.reduced.variances]
-        low, high = density.target.limits[:, : self.reduced.variances]
-        allowed = ((variances > 0) & (low <= variances) & (variances <= high)).all(-1)
+        values = density.in_blocks(density.joint, nearest, coefficients) + jacobian
+        values -= (np.abs(points - nearest) / self._widths).sum(1)
+        low, high = self._limits
+        allowed = ((low <= draws) & (draws <= high)).all(-1)
+        allowed &= (draws[..., : self.reduced.variances] > 0).all(-1)
         values = values.reshape(allowed.shape)
         return np.where(allowed & np.isfinite(values), values, -np.inf)
+
+    @functools.cached_property
+    def _widths(self) -> Array:
+        """About each coordinate's posterior standard deviation."""
+        return draw_points(self.proposal, 100, np.random.default_rng(SEED)).std(0)
 
     @np.errstate(all="ignore")
     def coefficients_given(self, draws: Array) -> tuple[Array, Array]:
@@ -113,15 +145,15 @@ class MixedPosterior:
 
     @functools.cached_property
     def _sample(self) -> Sample:
-        return even_sample(self.density, self.proposal.wide, np.random.default_rng(SEED + 1))
+        return even_sample(self.proposal, np.random.default_rng(SEED + 1))
 
     def _summarised(self, level: float) -> Summarised:
         if level not in self._summaries:
             reduced, density, levels = self.reduced, self.density, quantile_levels(level)
-            variances, shares = of_variances(reduced, density, self._sample, levels)
+            found = of_variances(reduced, density, self._sample, levels)
             rng = np.random.default_rng(SEED + 2)
-            coefficients = of_coefficients(reduced, density, self.proposal.wide, levels, rng)
-            self._summaries[level] = variances | coefficients | shares
+            found |= of_coefficients(reduced, self.proposal, levels, rng)
+            self._summaries[level] = {x.name: found[x.name] for x in reported(self.parameters)}
         return self._summaries[level]
 
     def summaries(self, level: float = 0.95) -> dict[str, Summary]:
@@ -133,45 +165,44 @@ class MixedPosterior:
 
     def log_ratio_laws(self) -> dict[str, tuple[Array, Array]]:
         (points, weights, _), found = self._sample, {}
-        for name, logs in zip(
-            self.reduced.design.factors, self.density.shifts(points).T, strict=True
-        ):
+        for name, logs in zip(self._effect_names, self.density.shifts(points).T, strict=False):
             low, high = weighted_quantiles(logs, weights, (1e-4, 1 - 1e-4))
             edges = np.linspace(low, high, 61)
             masses = np.histogram(logs, edges, weights=weights)[0]
             found[name] = masses / masses.sum(), np.diff(edges)
         return found
 
+    @property
+    def _effect_names(self) -> list[str]:
+        return [each.term for each in self.parameters if each.kind == "between"]
+
     @functools.cached_property
-    def _effects(self) -> tuple[Effects, list[str], bool]:
-        """Their solver, the factors' names, and whether effects are groups' means, μ + b."""
+    def _effects(self) -> Effects:
         design = self.reduced.design
         if isinstance(design, Balanced):
             raise InputError("a design without data has no group effects")
-        layout = self.reduced.layout or layout_of(design, longest_chain(design))
-        names = list(design.factors)
-        one_way = len(names) == 1 and design.coefficients == (INTERCEPT,)
-        return Effects(layout, self.density.ratios), names, one_way
+        layout = self.reduced.layout or layout_of(design)
+        return Effects(layout, self.density.target.structure, self.density.ratios)
 
     def draw_effects(self, draws: Array, rng: Generator) -> dict[str, Array]:
-        (effects, names, one_way), (points, coefficients) = self._effects, self._split(draws)
+        effects, (points, coefficients, _) = self._effects, self._split(draws)
         ratios, sds = self.density.ratios_at(points)
         weights = np.vstack([-coefficients.T, np.ones(len(points))]) / sds
-        parts = blocks(len(points), max(1, CELLS // 2 // len(effects.layout.weights)))
+        parts = pieces(len(points), max(1, CELLS // 2 // effects.data.shape[0]))
         drawn = [effects.draw(ratios[part].T, weights[:, part], rng) for part in parts]
         found = {}
-        for name, pieces in zip(names, zip(*drawn, strict=True), strict=True):
-            values = np.vstack([piece.T for piece in pieces]) * sds[:, None]
+        for name, by_part in zip(self._effect_names, zip(*drawn, strict=True), strict=True):
+            values = np.vstack([each.T for each in by_part]) * sds[:, None]
             values = values.reshape(*draws.shape[:-1], values.shape[1])
-            found[name] = values + draws[..., -1:] if one_way else values
+            found[name] = values + draws[..., -1:] if are_group_means(self.parameters) else values
         return found
 
     def _effects_given(self, point: Array) -> list[Array]:
-        """By factor: the effects' means and standard deviations, with β integrated out."""
-        (effects, _, one_way), (ratios, sd) = self._effects, self.density.ratios_at(point)
+        """By column: the effects' means and standard deviations, with β integrated out."""
+        ratios, sd = self.density.ratios_at(point)
         law = self.density.coefficient_law(point[None])[0]
-        columns, variances = effects.law(ratios, np.vstack([-law, np.eye(1, law.shape[1])]))
-        if one_way:
+        columns, variances = self._effects.law(ratios, np.vstack([-law, np.eye(1, law.shape[1])]))
+        if are_group_means(self.parameters):
             columns[0] += self.reduced.to_coefficients @ law
             columns[0][:, 0] += self.reduced.fitted
         return [
@@ -180,16 +211,15 @@ class MixedPosterior:
         ]
 
     def effect_summaries(self, level: float = 0.95) -> dict[str, Array]:
-        effects, names, one_way = self._effects
-        cost = (len(effects.layout.weights) + effects.count) * (effects.count + 30)
+        effects, found = self._effects, {}
+        cost = (effects.data.shape[0] + effects.count) * (effects.count + 30)
         count = int(np.clip(EFFECTS_WORK / cost, 64, 2048))
         points, weights, _ = representatives(self._sample, count)
         given = map(self._effects_given, points)
-        found = {}
-        for name, laws in zip(names, zip(*given, strict=True), strict=True):
+        origin = self.reduced.design.origin if are_group_means(self.parameters) else 0
+        for name, laws in zip(self._effect_names, zip(*given, strict=True), strict=True):
             means, sds = np.stack(laws, -1)
             quantiles = normal_quantiles(weights, means, sds, quantile_levels(level))
-            origin = self.reduced.design.origin if one_way else 0
             found[name] = origin + np.column_stack([means @ weights, quantiles])
         return found
 

@@ -6,36 +6,40 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.covariance import CovarianceLaw, for_columns_over, variance_laws
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Design, Laws
-from vcgibbs.model.mixed import elimination
+from vcgibbs.model.groupings import columns_of, groupings_of
+from vcgibbs.model.limits import MAX_CROSSED_EFFECTS, check_size
 from vcgibbs.model.mixed.balanced import Balanced, balanced_of
-from vcgibbs.model.mixed.box import RatioBox
+from vcgibbs.model.mixed.box import ODDS_SIZE, RatioBox
 from vcgibbs.model.mixed.density import Target
+from vcgibbs.model.mixed.elimination import cost_of, in_bulk, patterns_of, point_by_point
+from vcgibbs.model.mixed.layout import Layout, layout_of, longest_chain, row_weights
 from vcgibbs.model.mixed.likelihood import Likelihood, by_strata, triangle_of
+from vcgibbs.model.mixed.structure import Structure, of_intercepts, standardised
 from vcgibbs.model.mixed.tails import tail_orders
-from vcgibbs.model.parameters import INTERCEPT
-from vcgibbs.model.prior import VarianceLaw
+from vcgibbs.model.parameters import INTERCEPT, covariance_name
+from vcgibbs.model.prior import VarianceLaw, in_units
 
-MAX_FACTORS = 4
-MAX_COEFFICIENTS = 100
-MAX_CROSSED_LEVELS = 5000  # outside the longest chain of nested factors, unless balanced
 MAX_RATIO = 1e14  # of λ if balanced, and otherwise of N · λ: past it rounding swallows σe²
 MANY_COEFFICIENTS = 16  # with more, integrating them out at every point takes too long
-# By the number of factors: the nanoseconds a point past which a polynomial is worth making.
-SLOW = (2e3, 5e3, 10e3, 20e3)
-IN_BULK = 5e5  # nanoseconds: past this, one point at a time is as quick as many
-FEW_SPARE_ROWS = 100  # with fewer, and 3 factors, the posterior is too wide to interpolate well
+# By the number of ratios: the nanoseconds a point past which a polynomial is worth making.
+SLOW = (2e3, 5e3, 10e3, 20e3, 50e3, 100e3)
+SLOW_WITH_CORRELATIONS = 150  # the same for each term of a cubic
+FEW_SPARE_ROWS = 100  # with fewer, and 3 ratios, the posterior is too wide to interpolate well
+FLAT_IN_LOG = VarianceLaw(0.0, 0.0)
 
 
 class Reduced(NamedTuple):
     """All that is fixed before any search.
 
     Attributes:
-        design: With X made orthonormal, and y its residual.
+        design: With X made orthonormal, y its residual, and the terms as `structure` has them.
         fitted: The user's coefficients are origin + fitted + to_coefficients · this design's.
         to_coefficients: See `fitted`.
         target: The likelihood and the prior.
+        exact_cost: About the nanoseconds that its likelihood takes for a point.
         many_levels: Must log det V and the cross-products be interpolated?
         many_coefficients: Must the likelihood of the variances alone be?
         layout: The design's rows, if they have been reduced for the likelihood.
@@ -46,15 +50,16 @@ class Reduced(NamedTuple):
     fitted: Array
     to_coefficients: Array
     target: Target
+    exact_cost: float
     many_levels: bool
     many_coefficients: bool
-    layout: elimination.Layout | None
+    layout: Layout | None
     orders: Array
 
     @property
     def variances(self) -> int:
         """How many of the parameters are variances."""
-        return len(self.orders) - len(self.fitted)
+        return int(self.target.is_variance.sum())
 
     @property
     def interpolated(self) -> bool:
@@ -69,16 +74,11 @@ class Reduced(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """About the nanoseconds that a point takes, many at once and with no polynomial."""
-        of_levels = elimination.cost_in_bulk(self.layout) if self.layout else 0
-        return 300 + of_levels + len(self.fitted) ** 3 / 4
+        """About the nanoseconds that a trial takes with no polynomial."""
+        return 40 * len(self.target.laws) ** 2 + self.exact_cost + len(self.fitted) ** 3 / 4
 
     def without_polynomials(self) -> "Reduced":
-        target = self.target
-        if self.many_levels and self.layout and self.cost < IN_BULK:
-            likelihood = elimination.in_bulk(self.layout)
-            target = target._replace(likelihood=likelihood, width=len(self.layout.within))
-        return self._replace(target=target, many_levels=False, many_coefficients=False)
+        return self._replace(many_levels=False, many_coefficients=False)
 
     @property
     def origin(self) -> Array:
@@ -87,13 +87,25 @@ class Reduced(NamedTuple):
     @property
     def powers(self) -> Array:
         """For each coordinate, the highest power of its variance whose mean is in a summary."""
-        orders = self.orders[: self.variances]
-        powers = np.select([orders > 2, orders > 1, orders > 0.5], [2, 1, 0.5], 0)
-        return np.pad(powers, (0, len(self.target.laws) - self.variances))
+        orders, powers = self.orders[: self.variances], np.zeros(len(self.target.laws))
+        chosen = np.select([orders > 2, orders > 1, orders > 0.5], [2, 1, 0.5], 0)
+        powers[self.target.is_variance] = chosen
+        return powers
 
     def as_given(self, coefficients: Array) -> Array:
         """The user's coefficients, from this design's."""
         return self.origin + (self.fitted + coefficients @ self.to_coefficients.T)
+
+    def in_order(self, of_terms: Array, within: Array) -> Array:
+        """Variances and then correlations, from the terms' and the residual one, if there is one."""
+        columns = self.target.structure.columns
+        return np.concatenate([of_terms[:columns], within, of_terms[columns:]])
+
+    def as_written(self, values: Array) -> Array:
+        """The user's variances and correlations, from rows of coordinates."""
+        axes, structure = len(self.target.box.sizes), self.target.structure
+        within = values.T[axes : axes + self.variances - structure.columns]
+        return self.in_order(structure.to_written(values.T[:axes]), within).T
 
 
 def _whitened(design: Design | Balanced) -> tuple[Design | Balanced, Array, Array, Array, float]:
@@ -103,7 +115,7 @@ def _whitened(design: Design | Balanced) -> tuple[Design | Balanced, Array, Arra
         means = design.strata[0].rows[0, :-1] / math.sqrt(count)
     else:
         rows, count = np.column_stack([design.x, design.y]), len(design.y)
-        rows = rows * np.sqrt(elimination.row_weights(design)[0])[:, None]
+        rows = rows * np.sqrt(row_weights(design)[0])[:, None]
         means = design.x.mean(0)
     size = len(means)
     upper = triangle_of(np.pad(rows, ((0, 1), (0, 0))))
@@ -117,85 +129,153 @@ def _whitened(design: Design | Balanced) -> tuple[Design | Balanced, Array, Arra
     return design._replace(strata=strata), fitted, inverse, means, square
 
 
-def _likelihood(
-    design: Design | Balanced,
-) -> tuple[Likelihood, RatioBox, bool, elimination.Layout | None]:
-    """The likelihood, where it holds, whether it is slow, and any layout made for it."""
-    balanced = design if isinstance(design, Balanced) else balanced_of(design)
-    if balanced:
-        dimensions, _, rows = zip(*balanced.strata, strict=True)
-        sizes = np.array(balanced.sizes)
-        box = RatioBox(sizes, 0 * sizes, np.log(sizes * MAX_RATIO))
-        return by_strata(np.array(dimensions), balanced.loadings, rows), box, False, None
-    assert isinstance(design, Design)
-    chain = elimination.longest_chain(design)
-    rest = [factor for f, factor in enumerate(design.terms) if f not in chain]
-    if (crossed := sum(len(factor.levels) for factor in rest)) > MAX_CROSSED_LEVELS:
+def _structured(
+    design: Design | Balanced, laws: Laws
+) -> tuple[Design | Balanced, Structure, list[VarianceLaw]]:
+    """The design with its terms as they are inside, and each variance's own law there."""
+    variances = [each for each in design.parameters if each.is_variance]
+    own = [
+        law if isinstance(law := laws.get(x.name), VarianceLaw) else FLAT_IN_LOG for x in variances
+    ]
+    if isinstance(design, Balanced):
+        return design, of_intercepts(len(design.factors)), own
+    terms, joint, turns, first = [], [], [], 0
+    for term in design.terms:
+        width = len(term.columns)
+        law = laws[covariance_name(term.name, term.columns)] if width > 1 else None
+        assert law is None or isinstance(law, CovarianceLaw)
+        inside, to_user = standardised(term, bool(law and law.centred))
+        units, columns = np.diag(to_user), slice(first, first + width)
+        law = law and for_columns_over(law, 1 / units)
+        own[columns] = (law and variance_laws(law)) or map(in_units, own[columns], units)
+        terms.append(inside)
+        joint.append(law)
+        turns.append(to_user)
+        first += width
+    widths = tuple(len(term.columns) for term in terms)
+    return design._replace(terms=tuple(terms)), Structure(widths, tuple(joint), tuple(turns)), own
+
+
+class _Way(NamedTuple):
+    """How the likelihood is found. `numbers` is as in a Target, and `cost` as in a Reduced."""
+
+    likelihood: Likelihood
+    box: RatioBox
+    numbers: int
+    cost: float = 0.0
+    is_slow: bool = False
+    layout: Layout | None = None
+
+
+def _by_strata(design: Balanced) -> _Way:
+    dimensions, _, rows = zip(*design.strata, strict=True)
+    sizes, likelihood = (
+        np.array(design.sizes),
+        by_strata(np.array(dimensions), design.loadings, rows),
+    )
+    box = RatioBox(sizes, 0 * sizes, np.log(sizes * MAX_RATIO))
+    return _Way(likelihood, box, (len(design.coefficients) + 4) ** 2)
+
+
+def _box_of(design: Design, structure: Structure) -> RatioBox:
+    weights, odds = row_weights(design)[0], np.full(structure.correlations, ODDS_SIZE)
+    sizes = np.array(
+        [np.bincount(x.codes, weights * z**2).max() for x in design.terms for z in columns_of(x)]
+    )
+    high = np.append(np.log(sizes * MAX_RATIO / weights.sum()), 2 * odds)
+    return RatioBox(np.append(sizes, np.exp(odds)), 0 * high, high)
+
+
+def _by_elimination(design: Design, structure: Structure) -> _Way:
+    groupings = groupings_of(design.terms)
+    chain = longest_chain(groupings)
+    rest = [x for x in groupings if x.members not in [each.members for each in chain]]
+    if (crossed := sum(each.effects for each in rest)) > MAX_CROSSED_EFFECTS:
         raise InputError(
-            f"the {crossed:,} levels of {' and '.join(factor.name for factor in rest)} are crossed "
-            f"with a larger factor; the limit for an unbalanced design is {MAX_CROSSED_LEVELS:,}"
+            f"the {crossed:,} effects of {' and '.join(each.term.name for each in rest)} are crossed "
+            f"with a larger factor; the limit for an unbalanced design is {MAX_CROSSED_EFFECTS:,}"
         )
-    weights, layout = elimination.row_weights(design)[0], elimination.layout_of(design, chain)
-    sizes = np.array([np.bincount(factor.codes, weights).max() for factor in design.terms])
-    box = RatioBox(sizes, 0 * sizes, np.log(sizes * MAX_RATIO / weights.sum()))
-    spare = len(design.y) - sum(len(factor.levels) for factor in design.terms)
-    limit = SLOW[len(sizes) - 1] * (10 if spare < FEW_SPARE_ROWS and len(sizes) > 2 else 1)
+    layout, box = layout_of(design, chain), _box_of(design, structure)
+    patterns, axes = patterns_of(layout), len(box.sizes)
+    cost, spare = cost_of(layout, patterns), len(design.y) - sum(x.effects for x in groupings)
+    limit = SLOW[min(axes, len(SLOW)) - 1] * (10 if spare < FEW_SPARE_ROWS and axes > 2 else 1)
+    if structure.correlations:
+        limit = SLOW_WITH_CORRELATIONS * math.comb(axes + 3, 3)
     # A polynomial too must multiply out the coefficients' cross-products.
-    slow = elimination.cost_in_bulk(layout) > limit + design.x.shape[1] ** 3 / 2
-    likelihood = elimination.point_by_point(layout) if slow else elimination.in_bulk(layout)
-    return likelihood, box, slow, layout
+    is_slow = cost.in_bulk > limit + design.x.shape[1] ** 3 / 2
+    if cost.in_bulk < cost.alone:
+        likelihood = in_bulk(layout, patterns, structure)
+        return _Way(likelihood, box, cost.numbers, cost.in_bulk, is_slow, layout)
+    numbers = (len(design.coefficients) + 4) ** 2
+    return _Way(point_by_point(layout, structure), box, numbers, cost.alone, is_slow, layout)
+
+
+def _way_of(design: Design | Balanced, structure: Structure) -> _Way:
+    if isinstance(design, Balanced):
+        return _by_strata(design)
+    balanced = balanced_of(design)
+    return _by_strata(balanced) if balanced else _by_elimination(design, structure)
+
+
+def _coefficients_prior(
+    design: Design | Balanced, laws: Laws, fitted: Array, inverse: Array, means: Array
+) -> tuple[Array, Array, float]:
+    """A Target's `rows`, a basis of the directions whose prior is flat, and a Target's `freedom`."""
+    own = [law for name in design.coefficients if isinstance(law := laws[name], CoefficientLaw)]
+    if any(math.isfinite(law.freedom) for law in own[design.has_intercept :]):
+        raise InputError("prior: only the intercept can have a Student-t prior")
+    combinations, freedom = np.eye(len(own)), math.inf
+    centres = np.array([law.mean for law in own], float)
+    spreads = np.sqrt(np.array([law.variance for law in own], float))
+    proper = np.isfinite(spreads)
+    if design.has_intercept:
+        centres[0] -= design.origin
+        combinations[0] = means if own[0].centred else combinations[0]
+        freedom = own[0].freedom if proper[0] else math.inf
+    rows = np.column_stack([combinations @ inverse, centres - combinations @ fitted])
+    flat = np.linalg.qr(np.linalg.inv(rows[:, :-1])[:, ~proper])[0]
+    return rows[proper] / spreads[proper, None], flat, freedom
 
 
 def reduced_from(design: Design | Balanced, laws: Laws) -> Reduced:
     """Check the limits and that the posterior exists, and reduce the data."""
-    factors, size = len(design.factors), len(design.coefficients)
-    if not 1 <= factors <= MAX_FACTORS:
-        raise InputError(f"a model needs from 1 to {MAX_FACTORS} random factors, not {factors}")
-    if size > MAX_COEFFICIENTS:
-        raise InputError(f"{size} coefficients are more than the limit of {MAX_COEFFICIENTS}")
-    given = [laws[each.name] for each in design.parameters]
-    of_variances = [law for law in given if isinstance(law, VarianceLaw)]
-    of_coefficients = [law for law in given if isinstance(law, CoefficientLaw)]
-    if any(math.isfinite(law.freedom) for law in of_coefficients[design.has_intercept :]):
-        raise InputError("prior: only the intercept can have a Student-t prior")
+    check_size(design.parameters)
+    design, structure, own = _structured(design, laws)
     white, fitted, inverse, means, square = _whitened(design)
+    rows, flat, freedom = _coefficients_prior(design, laws, fitted, inverse, means)
+    of_variances, of_coefficients = tail_orders(white, own, flat, inverse)
+    for places, _ in structure.places:  # a covariance matrix mostly grows along one direction
+        of_variances[places] = of_variances[places].min()
+    multiplier = [VarianceLaw(freedom / 2, freedom / 2)] if math.isfinite(freedom) else []
+    if multiplier:
+        of_coefficients[0] = min(of_coefficients[0], freedom + 2 * of_variances.min())
 
-    combinations, freedom = np.eye(size), math.inf
-    centres = np.array([law.mean for law in of_coefficients], float)
-    spreads = np.sqrt(np.array([law.variance for law in of_coefficients], float))
-    proper = np.isfinite(spreads)
-    if design.has_intercept:
-        centres[0] -= design.origin
-        combinations[0] = means if of_coefficients[0].centred else combinations[0]
-        freedom = of_coefficients[0].freedom if proper[0] else math.inf
-    rows = np.column_stack([combinations @ inverse, centres - combinations @ fitted])
-    flat = np.linalg.qr(np.linalg.inv(rows[:, :-1])[:, ~proper])[0]
-    of_spreads, orders = tail_orders(white, of_variances, flat, inverse)
-    if math.isfinite(freedom):
-        orders[0] = min(orders[0], freedom + 2 * of_spreads.min())
-        of_variances.append(VarianceLaw(freedom / 2, freedom / 2))
-
-    known = None
-    if isinstance(design, Design) and design.errors is not None:
-        known = elimination.row_weights(design)[1]
+    has_errors = isinstance(design, Design) and design.errors is not None
+    known = row_weights(design)[1] if isinstance(design, Design) and has_errors else None
     # If X fits every row, only the residual variance's prior can give a scale.
-    last = of_variances[len(of_spreads) - 1]
-    usual = max(square, known or 0) or last.scale or last.low
+    usual = max(square, known or 0) or own[-1].scale or own[-1].low
     if not usual:
         raise InputError("the fixed terms fit every row exactly, so there is no variance to split")
-    start = np.full(len(of_variances), usual / (factors + 1))
-    start[len(of_spreads) :] = 1
-    likelihood, box, slow, layout = _likelihood(white)
+    columns, odds = structure.columns, [FLAT_IN_LOG] * structure.correlations
+    by_coordinate = (*own[:columns], *odds, *own[columns:], *multiplier)
+    joint = [law is not None and law.family != "lkj" for law in structure.laws]
+    independent = [i for i, x in enumerate(np.repeat(joint, structure.widths)) if not x]
+    independent += [] if has_errors else [columns + len(odds)]
+    way = _way_of(white, structure)
     target = Target(
-        likelihood,
-        box,
-        design.observations if isinstance(design, Balanced) else float(len(design.y)),
-        known,
-        tuple(of_variances),
-        rows[proper] / spreads[proper, None],
-        freedom,
-        np.clip(start, *np.transpose([(law.low, law.high) for law in of_variances])),
-        len(layout.within) if layout and not slow else size,
+        likelihood=way.likelihood,
+        box=way.box,
+        observations=float(design.observations),
+        known=known,
+        structure=structure,
+        laws=by_coordinate,
+        independent=tuple(independent),
+        rows=rows,
+        freedom=freedom,
+        start=np.ones(len(by_coordinate)),
+        numbers=way.numbers,
     )
-    orders = np.append(of_spreads, orders)
-    return Reduced(white, fitted, inverse, target, slow, size > MANY_COEFFICIENTS, layout, orders)
+    start = np.clip(np.where(target.is_variance, usual / (columns + 1), 1), *target.limits)
+    orders = np.concatenate([of_variances, np.full(len(odds), math.inf), of_coefficients])
+    slow = way.cost, way.is_slow, len(fitted) > MANY_COEFFICIENTS and not odds
+    return Reduced(white, fitted, inverse, target._replace(start=start), *slow, way.layout, orders)

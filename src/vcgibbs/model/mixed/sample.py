@@ -1,4 +1,4 @@
-"""A weighted, evenly spread sample of the log variances."""
+"""A weighted, evenly spread sample of points."""
 
 import itertools
 import math
@@ -10,10 +10,9 @@ from numpy.random import Generator
 from scipy.special import softmax
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.density import Density
 from vcgibbs.model.mixed.lattice import PRIMITIVE_ROOTS, shifted_lattice
-from vcgibbs.model.mixed.mixture import Mixture
-from vcgibbs.model.mixed.proposal import log_weights
+from vcgibbs.model.mixed.proposal import Proposal, weighed
+from vcgibbs.model.mixed.warp import weighted_quantiles
 
 BATCH = max(PRIMITIVE_ROOTS)
 LEAST_BATCHES = 6
@@ -36,15 +35,10 @@ class Sample(NamedTuple):
         return math.sqrt(self.batches) * by_batch.sum(-1).std(-1, ddof=1)
 
 
-def weighted_quantiles(values: Array, weights: Array, levels: Sequence[float]) -> Array:
-    order = np.argsort(values)
-    return np.interp(levels, np.cumsum(weights[order]) - weights[order] / 2, values[order])
-
-
-def _batch(density: Density, mixture: Mixture, count: int, rng: Generator) -> tuple[Array, Array]:
+def _batch(proposal: Proposal, count: int, rng: Generator) -> tuple[Array, Array]:
     """Points, and their log weights."""
-    points = mixture.transform(shifted_lattice(count, mixture.uniforms, rng))
-    logs = log_weights(density, mixture, points)
+    scores = proposal.wide.transform(shifted_lattice(count, proposal.wide.uniforms, rng))
+    points, logs = weighed(proposal.warped, proposal.wide, scores)
     return np.where(np.isfinite(logs)[:, None], points, 0), logs
 
 
@@ -53,16 +47,16 @@ def _together(batches: Sequence[tuple[Array, Array]]) -> Sample:
     return Sample(points, softmax(logs), len(batches))
 
 
-def small_sample(density: Density, mixture: Mixture, count: int, rng: Generator) -> Sample:
+def small_sample(proposal: Proposal, count: int, rng: Generator) -> Sample:
     """The least number of batches, each of so many points."""
-    return _together([_batch(density, mixture, count, rng) for _ in range(LEAST_BATCHES)])
+    return _together([_batch(proposal, count, rng) for _ in range(LEAST_BATCHES)])
 
 
-def even_sample(density: Density, mixture: Mixture, rng: Generator) -> Sample:
-    """Batches, until they agree on the chances below each variance's quartiles."""
+def even_sample(proposal: Proposal, rng: Generator) -> Sample:
+    """Batches, until they agree on the chances below each coordinate's quartiles."""
     batches, chances, quartiles = [], [], None
     for count in range(1, 201):
-        points, logs = _batch(density, mixture, BATCH, rng)
+        points, logs = _batch(proposal, BATCH, rng)
         batches.append((points, logs))
         weights = softmax(logs)
         if quartiles is None:

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
+from scipy import linalg
 from scipy.special import ndtr, ndtri
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.interface import MomentErrors, Summary
 from vcgibbs.model.mixed.density import Density, variances_at
 from vcgibbs.model.mixed.lattice import PRIMITIVE_ROOTS
-from vcgibbs.model.mixed.mixture import Mixture
 from vcgibbs.model.mixed.moments import Averager, Estimate
+from vcgibbs.model.mixed.proposal import Proposal
 from vcgibbs.model.mixed.reduced import Reduced
-from vcgibbs.model.mixed.sample import STANDARD_ERROR, Sample, small_sample, weighted_quantiles
-from vcgibbs.model.parameters import sd_of, share_of
+from vcgibbs.model.mixed.sample import STANDARD_ERROR, Sample, small_sample
+from vcgibbs.model.mixed.structure import Structure
+from vcgibbs.model.mixed.warp import weighted_quantiles
+from vcgibbs.model.parameters import reported, sd_of, share_of
 
 COEFFICIENT_WORK = 4e8  # points × coefficients³ in each batch, to begin with
 UNKNOWN = 0.3  # a moment with this relative error has no digit
@@ -70,41 +73,53 @@ def _summary(
     return summary, errors
 
 
+def _growths(structure: Structure, count: int) -> Array:
+    """Indexed (the user's variance, a variance inside): 1 if the first grows with the second."""
+    return linalg.block_diag(*structure.to_user, np.eye(count - structure.columns)) != 0
+
+
 def of_variances(
-    reduced: Reduced, density: Density, sample: Sample, levels: Sequence[float]
-) -> tuple[Summarised, Summarised]:
-    """Of the variances and their roots; and of the shares."""
+    reduced: Reduced, density: Density, sample: Sample, levels: tuple[float, ...]
+) -> Summarised:
+    """Of the variances, their roots, the correlations and the shares."""
     (points, weights, _), count = sample, reduced.variances
-    variances = variances_at(density, points)[:, :count]
+    values = reduced.as_written(variances_at(density, points))
+    units, parameters = reduced.as_written(density.anchor[None])[0], reduced.design.parameters
     average, orders = Averager(density, sample), reduced.orders[:count]
+    growths = _growths(density.target.structure, count)
 
     def of_power(i: int, power: float, quantiles: Array) -> tuple[Summary, MomentErrors]:
-        unit, growth = density.anchor[i] ** power, power * (np.arange(count) == i)
-        excess = unit * np.expm1(power * points[:, i])  # over its value at the anchor
-        mean = average(excess, orders - growth)
-        variance = average((excess - mean.value) ** 2, orders - 2 * growth)
+        unit = units[i] ** power
+        excess = values[:, i] ** power - unit
+        mean = average(excess, orders - power * growths[i])
+        variance = average((excess - mean.value) ** 2, orders - 2 * power * growths[i])
         return _summary(unit, mean, variance, quantiles**power, orders[i] / power)
 
-    found, roots, shares = {}, {}, {}
-    for i, each in enumerate(reduced.design.parameters[:count]):
-        quantiles = weighted_quantiles(variances[:, i], weights, levels)
+    def of_bounded(column: Array) -> tuple[Summary, MomentErrors]:
+        mean, quantiles = average(column, orders), weighted_quantiles(column, weights, levels)
+        return _summary(0, mean, average((column - mean.value) ** 2, orders), quantiles, math.inf)
+
+    found, has_shares = {}, reported(parameters)[-1].kind == "share"
+    for i, each in enumerate(parameters[: values.shape[1]]):
+        if not each.is_variance:
+            found[each.name] = of_bounded(values[:, i])
+            continue
+        quantiles = weighted_quantiles(values[:, i], weights, levels)
         found[each.name] = of_power(i, 1, quantiles)
-        roots[sd_of(each).name] = of_power(i, 0.5, quantiles)
-        if each.kind == "between" and count > 1:
-            share = variances[:, i] / variances.sum(1)
-            mean, quantiles = average(share, orders), weighted_quantiles(share, weights, levels)
-            variance = average((share - mean.value) ** 2, orders)
-            shares[share_of(each).name] = _summary(0, mean, variance, quantiles, math.inf)
-    return found | roots, shares
+        found[sd_of(each).name] = of_power(i, 0.5, quantiles)
+        if each.kind == "between" and has_shares:
+            found[share_of(each).name] = of_bounded(values[:, i] / values[:, :count].sum(1))
+    return found
 
 
 def of_coefficients(
-    reduced: Reduced, density: Density, mixture: Mixture, levels: Sequence[float], rng: Generator
+    reduced: Reduced, proposal: Proposal, levels: Sequence[float], rng: Generator
 ) -> Summarised:
     """Given the variances they are normal, so that a smaller sample is usually enough."""
+    density, first = proposal.warped.density, len(reduced.orders) - len(reduced.fitted)
     count, affordable = reduced.variances, min(COEFFICIENT_WORK / max(density.size, 1) ** 3, 8000)
     for size in (size for size in PRIMITIVE_ROOTS if 4 * size > affordable):
-        sample = small_sample(density, mixture, size, rng)
+        sample = small_sample(proposal, size, rng)
         means, sds = coefficient_moments(reduced, density, sample.points).mT
         centres = means[:, sample.weights.argmax()]
         means = means - centres[:, None]
@@ -114,8 +129,8 @@ def of_coefficients(
             break
 
     found, average = {}, Averager(density, sample)
-    for j, each in enumerate(reduced.design.parameters[count:]):
-        order, origin = reduced.orders[count + j], reduced.origin[j] + centres[j]
+    for j, each in enumerate(reduced.design.parameters[first:]):
+        order, origin = reduced.orders[first + j], reduced.origin[j] + centres[j]
         mean = average(means[j], np.full(count, math.inf))
         # If its prior is flat, its variance grows with a factor's, and has the same far tail.
         decays = np.maximum(reduced.orders[:count], order / 2) - 1

@@ -4,45 +4,63 @@ Let a set A of the variances grow together, as t. The likelihood falls as t^(−
 rank of their indicators Z_A less the number of flat directions of Xβ that Z_A can mimic; with the
 residual variance in A, Z_A spans everything. The priors add their own powers, and the least total
 over the sets that hold a variance is the order of its tail (compare Hobert and Casella 1996).
+A column that has correlations counts as a term of its own, under its variance's marginal law.
 """
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import Design
+from vcgibbs.model.design import Design, Term
+from vcgibbs.model.groupings import groupings_of, single_columns
 from vcgibbs.model.mixed.balanced import Balanced
-from vcgibbs.model.mixed.elimination import layout_of
+from vcgibbs.model.mixed.layout import layout_of
 from vcgibbs.model.prior import VarianceLaw, check_near_zero, tail_shape
 from vcgibbs.wording import several
 
+FEW = 6  # variances
 MANY = 60  # past this many spare levels the order is only bounded from below: no use needs more
 RANK_TOLERANCE = 1e-10  # for the cross-products of columns of length 1
+
+
+def _subsets(count: int) -> Iterator[tuple[int, ...]]:
+    """All of them; but of many variances only a few at a time, as more make a lighter tail."""
+    sizes = range(1, (count if count <= FEW else 2) + 1)
+    return (each for size in sizes for each in itertools.combinations(range(count), size))
 
 
 def _unexplained(design: Design | Balanced, subset: tuple[int, ...]) -> tuple[float, Array]:
     """The rank of Z_A, and the cross-products of the part of X that it does not span."""
     size = len(design.coefficients)
     nothing = np.zeros((size, size))
-    if max(subset) == len(design.factors):
-        return (design.observations if isinstance(design, Balanced) else len(design.y)), nothing
+    if design.parameters[max(subset)].kind == "within":
+        return design.observations, nothing
     if isinstance(design, Balanced):
         outside = [s.rows[:, :-1] for s in design.strata if set(subset).isdisjoint(s.factors)]
         rank = sum(s.dimensions for s in design.strata if set(subset) & set(s.factors))
         return rank, sum((rows.T @ rows for rows in outside), nothing)
-    factors = sorted((design.terms[f] for f in subset), key=lambda each: -len(each.levels))
-    levels = len(factors[0].levels)
-    if levels > MANY + size:
-        return levels, nothing
-    layout = layout_of(design._replace(terms=tuple(factors)), [0])
-    count, within = len(layout.owners), layout.within
+    columns = [column for term in design.terms for column in single_columns(term)]
+    terms = tuple(columns[i] for i in subset)
+    if (reached := max(map(_levels_reached, terms))) > MANY + size:
+        return reached, nothing
+    largest = max(groupings_of(terms), key=lambda each: each.effects)
+    layout = layout_of(design._replace(terms=terms), [largest])
+    count, within = layout.crossed, layout.within
     values, vectors = np.linalg.eigh(within[:count, :count])
-    kept = values > RANK_TOLERANCE * layout.weights.sum()
+    kept = values > RANK_TOLERANCE * np.square(layout.local).sum()
     explained = (vectors[:, kept] / np.sqrt(values[kept])).T @ within[:count, count:-1]
-    return levels + kept.sum(), within[count:-1, count:-1] - explained.T @ explained
+    rank = layout.local.any(1).sum() + kept.sum()
+    return rank, within[count:-1, count:-1] - explained.T @ explained
+
+
+def _levels_reached(column: Term) -> int:
+    if column.values is None:
+        return len(column.levels)
+    return int(np.count_nonzero(np.bincount(column.codes, np.abs(column.values[:, 0]))))
 
 
 def tail_orders(
@@ -54,27 +72,27 @@ def tail_orders(
     that have a flat prior, and `to_coefficients` takes those to the user's coefficients.
     """
     labels = [each.label for each in design.parameters]
-    for law, label in zip(laws, labels[: len(design.factors)], strict=False):
-        check_near_zero(law, label)
+    for law, each in zip(laws, design.parameters, strict=False):
+        if each.kind == "between":
+            check_near_zero(law, each.label)
     variances, coefficients = np.full(len(laws), math.inf), np.full(len(flat), math.inf)
     lengths = np.linalg.norm(to_coefficients @ flat, axis=1)
     touched = lengths > 1e-12 * np.linalg.norm(to_coefficients, axis=1)
-    for size in range(1, len(laws) + 1):
-        for subset in itertools.combinations(range(len(laws)), size):
-            rank, cross = _unexplained(design, subset)
-            values, vectors = np.linalg.eigh(flat.T @ cross @ flat)
-            mimicked = to_coefficients @ flat @ vectors[:, values < RANK_TOLERANCE]
-            freedom = rank - mimicked.shape[1]
-            order = sum(tail_shape(laws[i]) for i in subset) + freedom / 2
-            if order <= 0:
-                raise InputError(
-                    "prior: the posterior is improper (it does not exist), because "
-                    "the prior has too much mass on a large "
-                    f"{' and '.join(labels[i] for i in subset)} for the data's "
-                    f"{several(round(freedom), 'degree')} of freedom; "
-                    "give a proper prior, such as a half-t on the sd"
-                )
-            variances[list(subset)] = np.minimum(variances[list(subset)], order)
-            moved = touched & (np.linalg.norm(mimicked, axis=1) > 1e-8 * lengths)
-            coefficients[moved] = np.minimum(coefficients[moved], 2 * order)
+    for subset in _subsets(len(laws)):
+        rank, cross = _unexplained(design, subset)
+        values, vectors = np.linalg.eigh(flat.T @ cross @ flat)
+        mimicked = to_coefficients @ flat @ vectors[:, values < RANK_TOLERANCE]
+        freedom = rank - mimicked.shape[1]
+        order = sum(tail_shape(laws[i]) for i in subset) + freedom / 2
+        if order <= 0:
+            raise InputError(
+                "prior: the posterior is improper (it does not exist), because "
+                "the prior has too much mass on a large "
+                f"{' and '.join(labels[i] for i in subset)} for the data's "
+                f"{several(round(freedom), 'degree')} of freedom; "
+                "give a proper prior, such as a half-t on the sd"
+            )
+        variances[list(subset)] = np.minimum(variances[list(subset)], order)
+        moved = touched & (np.linalg.norm(mimicked, axis=1) > 1e-8 * lengths)
+        coefficients[moved] = np.minimum(coefficients[moved], 2 * order)
     return variances, coefficients

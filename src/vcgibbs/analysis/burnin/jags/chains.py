@@ -9,11 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from vcgibbs.analysis.burnin.jags.forms import Form, form_of, is_half_t, orders
-from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.distance.kernel import Kernel
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Laws
-from vcgibbs.model.parameters import INTERCEPT
+from vcgibbs.model.parameters import INTERCEPT, are_group_means
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.record import Problem
@@ -110,7 +109,7 @@ def recipe_of(problem: Problem, sampler: str, initial: Mapping[str, float], warm
         drawn = posterior.draw_effects(np.tile(point, (EFFECT_DRAWS, 1)), stream(0, "effects"))
         effects = {name: values.mean(axis=0) for name, values in drawn.items()}
     elif problem.design:
-        level = initial[INTERCEPT] if are_group_means(posterior) else 0.0
+        level = initial[INTERCEPT] if are_group_means(posterior.parameters) else 0.0
         effects = {name: np.full(len(labels), level) for name, labels in problem.levels.items()}
     return Recipe(form_of(problem, sampler), dict(initial), effects)
 

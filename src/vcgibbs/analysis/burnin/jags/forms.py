@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import chain, permutations
 from typing import NamedTuple
 
-from vcgibbs.model.design import CoefficientLaw, Laws, is_nested
+from vcgibbs.model.design import CoefficientLaw, Law, Laws, is_nested
 from vcgibbs.model.parameters import INTERCEPT, Parameter
 from vcgibbs.model.prior import VarianceLaw, is_inverse_gamma
 from vcgibbs.problem.record import Problem
@@ -52,7 +52,7 @@ def form_of(problem: Problem, sampler: str) -> Form:
     return Form(sampler, tuple(places)[::-1], places, next(iter(places)) if centred else ROWS)
 
 
-def is_half_t(law: VarianceLaw | CoefficientLaw) -> bool:
+def is_half_t(law: Law) -> bool:
     return isinstance(law, VarianceLaw) and law.power > 0
 
 
@@ -71,7 +71,9 @@ def is_textbook(laws: Laws) -> bool:
     return all(
         is_inverse_gamma(law) and min(law.shape, law.scale) > 0
         if isinstance(law, VarianceLaw)
-        else math.isinf(law.freedom) and math.isfinite(law.variance) and not law.centred
+        else isinstance(law, CoefficientLaw)
+        and law.freedom == math.inf > law.variance
+        and not law.centred
         for law in laws.values()
     )
 

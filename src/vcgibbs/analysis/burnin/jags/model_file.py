@@ -10,11 +10,10 @@ import numpy as np
 
 from vcgibbs.analysis.burnin.jags.chains import Recipe, first_law
 from vcgibbs.analysis.burnin.jags.forms import ROWS, Form
-from vcgibbs.diagnostics.quantities import are_group_means
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import CoefficientLaw, Design, Term
-from vcgibbs.model.parameters import INTERCEPT, Parameter
+from vcgibbs.model.parameters import INTERCEPT, Parameter, are_group_means
 from vcgibbs.model.prior import ON_SD, VarianceLaw, is_inverse_gamma
 from vcgibbs.problem.record import Problem
 
@@ -158,7 +157,7 @@ def _initial_effects(problem: Problem, design: Design, recipe: Recipe, intercept
     factors = {factor.name: factor for factor in design.terms}
     for name in reversed(form.factors if recipe.effects else ()):
         by_row = recipe.effects[name][factors[name].codes]
-        by_row = by_row - intercept * are_group_means(problem.posterior)
+        by_row = by_row - intercept * are_group_means(problem.posterior.parameters)
         by_row += intercept * (form.intercept_place == name)
         for parent in (x for x in form.factors if form.places[x] == name):
             by_row += values[parent][factors[parent].codes]
