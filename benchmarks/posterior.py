@@ -58,7 +58,7 @@ cat(min(effectiveSize(cbind(chain$Sol, log(chain$VCV)))), took[["elapsed"]])
 """
 
 
-def _rscript(script: str, *arguments: str) -> str:
+def rscript(script: str, *arguments: str) -> str:
     return subprocess.check_output(["Rscript", "-e", script, *arguments], text=True)
 
 
@@ -67,7 +67,7 @@ def exported(folder: str) -> dict[Case, str]:
     writes = (
         f"write.csv({x.package}::{x.name}, commandArgs(TRUE)[{i + 1}])" for i, x in enumerate(SMALL)
     )
-    _rscript("; ".join(writes), *paths.values())
+    rscript("; ".join(writes), *paths.values())
     return paths
 
 
@@ -84,7 +84,7 @@ def against_mcmcglmm(insteval: str | None) -> Rows:
             read_problem(path, formula=case.formula, **laws).posterior.draw(DRAWS, rng)
             ours = DRAWS / (time.perf_counter() - started)
             iterations = "100" if case == INSTEVAL else "20000"
-            effective, seconds = _rscript(
+            effective, seconds = rscript(
                 MCMCGLMM, path, iterations, case.fixed, *case.factors
             ).split()
             theirs = float(effective) / float(seconds)
@@ -94,17 +94,18 @@ def against_mcmcglmm(insteval: str | None) -> Rows:
     return rows
 
 
-def against_lmer(insteval: str | None) -> Rows:
+def beside_lmer(name: str, path: str, formula: str) -> dict[str, Any]:
     """Whole processes, from a CSV file: the posterior's summaries, against REML alone."""
-    rows = []
-    for case in (INSTEVAL, WITH_DEPT) if insteval else ():
-        path = str(insteval)
-        command = measure("", COMMAND, "fit", path, "--formula", case.formula)["seconds"]
-        library = measure("", sys.executable, "-c", LIBRARY, path, case.formula)["seconds"]
-        lmer = measure("", "Rscript", "-e", LMER, path, case.formula)["seconds"]
-        seconds = {"command": command, "library": library, "lmer": lmer}
-        rows.append({"data": case.name, **seconds, "ratio": command / lmer})
-    return rows
+    command = measure("", COMMAND, "fit", path, "--formula", formula)["seconds"]
+    library = measure("", sys.executable, "-c", LIBRARY, path, formula)["seconds"]
+    lmer = measure("", "Rscript", "-e", LMER, path, formula)["seconds"]
+    seconds = {"command": command, "library": library, "lmer": lmer}
+    return {"data": name, **seconds, "ratio": command / lmer}
+
+
+def against_lmer(insteval: str | None) -> Rows:
+    cases = (INSTEVAL, WITH_DEPT) if insteval else ()
+    return [beside_lmer(case.name, str(insteval), case.formula) for case in cases]
 
 
 def _nested(path: Path, subgroups: int) -> list[str]:

@@ -7,7 +7,7 @@ import shutil
 import click
 import pandas as pd
 
-from benchmarks import commands, kernel, pairs, posterior, reading, samplers
+from benchmarks import commands, kernel, pairs, posterior, reading, samplers, slopes
 from vcgibbs.pipeline.tables import markdown
 from vcgibbs.store import save
 from vcgibbs.studies.declare import Table
@@ -37,6 +37,9 @@ def main(insteval: str | None, radon: str | None) -> None:
         ),
         "Effective draws a second beside MCMCglmm": lambda: posterior.against_mcmcglmm(insteval),
         "`fit` with a formula, beside Dyestuff": posterior.whole_fits,
+        "Slopes beside lmer's estimate, in seconds": slopes.against_lmer,
+        "Slopes beside MCMCglmm, in effective draws a second": slopes.against_mcmcglmm,
+        "Slopes against the number of levels": slopes.against_levels,
         "Reading 10 million shuffled rows in a million groups": reading.against_polars,
         "Whole commands": lambda: commands.whole_commands(insteval),
     }

@@ -14,9 +14,10 @@ from vcgibbs.pipeline import catalog
 from vcgibbs.pipeline.compare import Agreement, compare_folders
 from vcgibbs.pipeline.differences import judge_table
 from vcgibbs.store import load
-from vcgibbs.studies.declare import SHARED
+from vcgibbs.studies.declare import SHARED, Table
 from vcgibbs.studies.scaling.fits import fit_laws
 from vcgibbs.studies.theorem.remarks import other_priors
+from vcgibbs.studies.tolerance import Tolerance, errors
 
 TABLES = {name: table for name, table in catalog.all_tables().items() if name != "run"}
 STUDIES = [study for study in catalog.studies() if claim_functions(study)]
@@ -140,3 +141,15 @@ def test_no_claim_reads_a_descriptive_column(study):
     for tables in real, import_module(f"false_tables.{study}").tables():
         assert reads_none_of("descriptive", study, tables)
     assert not reads_none_of("judged", study, real)
+
+
+def test_a_table_in_the_short_form_has_every_column_judged():
+    table = Table("", {"average": "A mean"}, Tolerance("J", errors("average", "se")), summary=True)
+    rows = pd.DataFrame({"J": [2, 5], "average": [0.5, 0.8], "se": 0.01, "exact": [0.5, 0.8]})
+
+    def faults(**changed):
+        return judge_table(rows.assign(**changed), rows, table, same_seed=False)[0]
+
+    assert table.having("key", rows) == ["J"] and table.key(rows)
+    assert not faults(average=[0.51, 0.79])
+    assert faults(average=[0.7, 0.8]) and faults(exact=[0.5, 0.81]) and faults(J=[2, 6])

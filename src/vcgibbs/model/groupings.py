@@ -58,7 +58,7 @@ def single_columns(term: Term) -> list[Term]:
 
 
 def by_level(codes: Array, columns: Array) -> Matrix:
-    """Z′: a row for each column and level, in that order, with the column's values in that level."""
+    """Z′: a row for each column and level, in that order, with the column's values there."""
     count, levels = len(columns), codes.max() + 1
     places = codes[:, None] + levels * np.arange(count)
     starts = count * np.arange(len(codes) + 1)

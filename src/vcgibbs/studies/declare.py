@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vcgibbs.studies.columns import Column, descriptive, exact, key
+from vcgibbs.studies.tolerance import Tolerance
 
 if TYPE_CHECKING:  # Snakemake reads the declarations each time that it starts
     import pandas as pd
@@ -27,12 +28,20 @@ class Table(NamedTuple):
     """What a CSV file in results/ holds, and how far another run may differ from it."""
 
     caption: str  # says what a row is
-    columns: Mapping[str, Column]  # every one; an entry may have several names, as "a, b_*"
+    # Every column; an entry may have several names, as "a, b_*". With a tolerance, only meanings.
+    declared: Mapping[str, Any]
+    tolerance: Tolerance | None = None
     seeded: str = ""  # a query for the rows whose data or design come from the seed
     # Given one run's table and the other's: the rows of the first that a run has only by chance.
     by_chance: Callable[[pd.DataFrame, pd.DataFrame], pd.Series] | None = None
     summary: bool = False  # also set as Markdown and LaTeX
     headings: Mapping[str, str] = {}  # for a summary, where the column's name will not do
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        if self.tolerance:
+            return self.tolerance.columns(dict.fromkeys(SHARED, "") | dict(self.declared))
+        return self.declared
 
     def entries(self, present: Iterable[str]) -> list[tuple[list[str], Column]]:
         """Each entry that has any of these columns, with their names in its own order."""

@@ -95,7 +95,7 @@ def make_draws(
 
 
 def as_dataset(drawn: Drawn) -> "xarray.Dataset":
-    """A variable for each quantity, and one each for all the effects and slopes, as ArviZ expects."""
+    """A variable for each quantity, and one each for the effects and slopes, as ArviZ expects."""
     import xarray
 
     chains, length = next(iter(drawn.quantities.values())).shape

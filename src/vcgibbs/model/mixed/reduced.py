@@ -97,7 +97,7 @@ class Reduced(NamedTuple):
         return self.origin + (self.fitted + coefficients @ self.to_coefficients.T)
 
     def in_order(self, of_terms: Array, within: Array) -> Array:
-        """Variances and then correlations, from the terms' and the residual one, if there is one."""
+        """Variances and then correlations, from the terms' and any residual variance."""
         columns = self.target.structure.columns
         return np.concatenate([of_terms[:columns], within, of_terms[columns:]])
 
@@ -192,8 +192,9 @@ def _by_elimination(design: Design, structure: Structure) -> _Way:
     rest = [x for x in groupings if x.members not in [each.members for each in chain]]
     if (crossed := sum(each.effects for each in rest)) > MAX_CROSSED_EFFECTS:
         raise InputError(
-            f"the {crossed:,} effects of {' and '.join(each.term.name for each in rest)} are crossed "
-            f"with a larger factor; the limit for an unbalanced design is {MAX_CROSSED_EFFECTS:,}"
+            f"the {crossed:,} effects of {' and '.join(each.term.name for each in rest)} are "
+            "crossed with a larger factor; the limit for an unbalanced design is "
+            f"{MAX_CROSSED_EFFECTS:,}"
         )
     layout, box = layout_of(design, chain), _box_of(design, structure)
     patterns, axes = patterns_of(layout), len(box.sizes)
@@ -220,7 +221,7 @@ def _way_of(design: Design | Balanced, structure: Structure) -> _Way:
 def _coefficients_prior(
     design: Design | Balanced, laws: Laws, fitted: Array, inverse: Array, means: Array
 ) -> tuple[Array, Array, float]:
-    """A Target's `rows`, a basis of the directions whose prior is flat, and a Target's `freedom`."""
+    """A Target's `rows`, a basis of the directions whose prior is flat, and its `freedom`."""
     own = [law for name in design.coefficients if isinstance(law := laws[name], CoefficientLaw)]
     if any(math.isfinite(law.freedom) for law in own[design.has_intercept :]):
         raise InputError("prior: only the intercept can have a Student-t prior")

@@ -67,7 +67,7 @@ class _Typical:
             yield grouping, link_of(sums[..., None, None], joined_root(grouping, roots))
 
     def regressors(self, ratios: Array) -> tuple[Array, Array]:
-        """The precisions' entries, and what enters only linearly. Both have a row for each point."""
+        """The precisions' entries, and what enters only linearly, each with a row a point."""
         roots, entries = self.structure.roots(ratios), []
         linear = [times(root, transposed(root))[np.tril_indices(len(root))] for root in roots]
         for grouping, (information, covariance, _, log_det) in self._levels(roots):
@@ -144,7 +144,7 @@ class Regression:
     def fitted(
         self, mixture: Mixture, warped: Warped, tolerance: float, rng: Generator
     ) -> tuple[Density, float]:
-        """Of the least degree whose error in the log density is within the tolerance, and that error.
+        """The lowest degree's fit whose error in the log density is tolerable, and that error.
 
         The mixture is spread over the posterior, in the coordinates of `warped`.
         """
@@ -157,7 +157,7 @@ class Regression:
             (density, error), used = self._of_degree(degree), wanted
             if error < tolerance:
                 break
-        # A polynomial can rise where it had no point, so test it where it seems most above the rest.
+        # A polynomial can rise where it had no point, so test it where it stands highest.
         for _ in range(PROBES):
             points, _, weights, _ = weighted_draws(
                 warped._replace(density=density), mixture, 8000, rng
