@@ -63,9 +63,6 @@ def test_the_left_of_a_bar_is_read_with_the_same_algebra():
 @pytest.mark.parametrize(
     ("marked", "cause"),
     [
-        ("y ~ x + @(x|g)", "random slopes are not yet covered"),
-        ("y ~ @(1 + x || g)", "random slopes"),
-        ("y ~ @(0 + log(x)|g)", "random slopes"),
         ("y ~ @(0|g)", "no effects"),
         ("y ~ x + 1@|g", "needs its parentheses"),
         ("y ~ x + (1|g@", "expected ')'"),
@@ -139,7 +136,7 @@ def total(count, name="x"):
     ("right_side", "within", "past", "cause"),
     [
         (lambda n: "(1|g)".ljust(n), 5000, 50_000, "characters"),
-        (lambda n: f"(1|{'/'.join('abcdefgh'[:n])})", 3, 8, "random terms"),
+        (lambda n: f"(1|{'/'.join('abcdefgh'[:n])})", 3, 8, "limit"),
         (lambda n: "+".join(f"(1|{x})" for x in "abcdefgh"[:n]), 3, 8, "limit"),
         (lambda n: f"(1|`(`) + {'(' * n}x{')' * n}", 10, 2000, "deep"),
         (lambda n: f"{total(20)}:{total(n, 'z')} + (1|g)", 10, 100, "terms"),

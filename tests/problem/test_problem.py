@@ -112,7 +112,8 @@ def test_one_factor_keeps_its_labels_columns_and_gaps():
     table = {"lot": [" a", " a", "b", "b", "c", None], "y": [1, 1, 4, 4, 9, 7]}
     problem = read_problem(table, "lot", "y", between=[], within="variance ~ inverse-gamma(3, 7)")
     found = describe(problem)
-    assert (problem.effect_labels(), found["data"]["dropped"]) == ([" a", "b", "c"], 1)
+    assert problem.effect_labels(*problem.effect_sets) == [" a", "b", "c"]
+    assert found["data"]["dropped"] == 1
     assert (found["columns"]["group"], found["default_parts"]) == (["lot"], ["between", "mu"])
     assert "only its prior" in found["warnings"][-1]
 

@@ -45,21 +45,21 @@ def test_draws_are_refused_past_their_limit_and_for_an_unknown_method(monkeypatc
             result.draws(2, 2, **options)
 
 
-@pytest.mark.parametrize("effects", [None, np.arange(12.0).reshape(2, 3, 2)])
+@pytest.mark.parametrize("effects", [{}, {"effect": np.arange(12.0).reshape(2, 3, 2)}])
 def test_saved_draws_keep_each_value_in_its_place(effects, tmp_path):
     values = np.array([[3.5, 1, 4], [1, 5, 9]])
-    drawn = Drawn({"beta[g/l]": values}, effects, ["=A", "B"], {"method": "exact"})
+    drawn = Drawn({"beta[g/l]": values}, effects, {"effect": ["=A", "B"]}, {"method": "exact"})
     save_draws(drawn, tmp_path / "a.CSV")
     expected = {
         "chain": [0, 0, 0, 1, 1, 1],
         "draw": [0, 1, 2] * 2,
         "beta[g/l]": [3.5, 1, 4, 1, 5, 9],
     }
-    if effects is not None:
+    if effects:
         expected |= {"effect[=A]": [0, 2, 4, 6, 8, 10], "effect[B]": [1, 3, 5, 7, 9, 11]}
     assert pd.read_csv(tmp_path / "a.CSV").to_dict("list") == expected
     save_draws(drawn, tmp_path / "a.nc")
     with xarray.open_dataset(tmp_path / "a.nc", group="posterior") as saved:
         assert saved["beta[g∕l]"].sel(chain=1, draw=2) == 9
         assert saved.attrs["method"] == "exact"
-        assert effects is None or saved.effect.sel(chain=1, draw=0, group="B") == 7
+        assert not effects or saved.effect.sel(chain=1, draw=0, group="B") == 7
