@@ -48,6 +48,28 @@ def root_of(variances: Array, odds: Array) -> Array:
     return root
 
 
+def root_change(variances: Array, odds: Array, shifts: Array) -> Array:
+    """What is added to `root_of` at one point when the logs of its coordinates are shifted.
+
+    It is accurate however small the shifts are. They are indexed (coordinate, point).
+    """
+    width = len(variances)
+    change, left = np.zeros((width, width, shifts.shape[1])), np.sqrt(variances)
+    growth = shifts[:width] / 2  # of the log of what is left of each row
+    for (column, row), old, shift in zip(pairs(width), odds, shifts[width:], strict=True):
+        new, step = old * np.exp(shift), old * np.expm1(shift) / (old + 1)
+        change[row, column] = left[row] * (np.expm1(growth[row]) * (new - 1) + 2 * step) / (new + 1)
+        left[row] *= 2 * np.sqrt(old) / (old + 1)
+        growth[row] += shift / 2 - log_of_growth(step, (new + 1) / (old + 1))
+    change[range(width), range(width)] = left[:, None] * np.expm1(growth)
+    return change
+
+
+def log_of_growth(change: Array, growth: Array) -> Array:
+    """The log of growth = 1 + change, from whichever of the two is the more accurate."""
+    return np.where(change > -0.5, np.log1p(np.maximum(change, -0.5)), np.log(growth))
+
+
 def coordinates_of(root: Array) -> tuple[Array, Array]:
     """The inverse of `root_of`. A column of the root may have either sign."""
     odds = np.empty((len(pairs(len(root))), *root.shape[2:]))

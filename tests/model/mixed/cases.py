@@ -8,7 +8,7 @@ from scipy import stats
 
 from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.mixed.structure import of_intercepts
+from vcgibbs.model.mixed.structure import Structure
 from vcgibbs.model.prior import ON_SD, VarianceLaw, half_t
 
 # Each law of a variance, with the same law of the standard deviation from SciPy.
@@ -27,6 +27,10 @@ LAWS = [
 ]
 FLAT, WIDE = CoefficientLaw(0.0, math.inf), CoefficientLaw(0.0, 1e10)
 VAGUE = VarianceLaw(0.001, 0.001)
+
+
+def of_intercepts(count):
+    return Structure((1,) * count, (None,) * count, (np.ones((1, 1)),) * count)
 
 
 def factor(name, labels):

@@ -11,7 +11,6 @@ from vcgibbs.model.mixed.balanced import crossed, nested
 from vcgibbs.model.mixed.effects import Effects
 from vcgibbs.model.mixed.layout import layout_of
 from vcgibbs.model.mixed.posterior import mixed_posterior
-from vcgibbs.model.mixed.structure import of_intercepts
 from vcgibbs.model.prior import VarianceLaw
 
 LEVELS = np.array([0.025, 0.5, 0.975, 0.1, 0.9])
@@ -102,7 +101,7 @@ def test_the_effects_law_at_a_point(shape):
     design = cases.random_design(np.random.default_rng(2), shape, 45, (4, 2, 3, 2))
     ratios = np.array([0.3, 2.5, 0.8, 1.7])[: len(shape)]
     weights = np.array([[-1.5, 0.2], [0.4, -3], [1, 0]])
-    effects = Effects(layout_of(design), of_intercepts(len(shape)), np.ones(len(shape)))
+    effects = Effects(layout_of(design), cases.of_intercepts(len(shape)), np.ones(len(shape)))
     means, variances = effects.law(ratios, weights)
     z = np.hstack(cases.indicators(design))
     priors = np.repeat(ratios, [len(each.levels) for each in design.terms])

@@ -6,6 +6,9 @@ equal cells. The rows then split into strata. In orthonormal coordinates of a st
     y_s = X_s β + Σ √n_f b_{f,s} + e,     with variance σe² + Σ n_f σ_f²,
 
 where the sums are over the factors in s, and a level of factor f has n_f observations.
+
+A lone term may have d columns, if they have the same cross-products R′R in every level. Its strata
+then come in *copies* of d rows, each y = Xβ + R b + e with the covariance σe² I + R Σ R′.
 """
 
 import itertools
@@ -19,10 +22,11 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.data import MAX_OBSERVATIONS, Array
 from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.likelihood import triangle_of
-from vcgibbs.model.parameters import INTERCEPT, Parameter, coefficient_name, parameters_of
+from vcgibbs.model.parameters import INTERCEPT, ONE, Parameter, coefficient_name, parameters_of
 
 Covariate = Literal["within", "between", "uncentred"]
 NAMES = "abcd"  # of the factors of a typical design
+SLOPES = "xzw"  # the names of its columns with random slopes
 UNCENTRED_MEAN = 10.0  # in standard deviations of the covariate
 
 
@@ -33,7 +37,8 @@ class Stratum(NamedTuple):
         dimensions: Its degrees of freedom, at least 1.
         factors: The positions of the factors whose effects reach it.
         rows: [X_s y_s], with the axes turned so that all but these few rows are 0. So there are
-            no more than `dimensions`, and rows′ rows holds the stratum's cross-products.
+            no more than `dimensions`, and rows′ rows holds the stratum's cross-products. If a
+            term with d columns reaches the stratum, each d rows in turn are one copy.
     """
 
     dimensions: float
@@ -51,10 +56,12 @@ class Balanced(NamedTuple):
     Attributes:
         factors: The factors' names.
         sizes: Each factor's observations a level.
-        strata: The first is the grand mean's: it has one dimension, every factor, and the one row
+        strata: The first is the grand mean's: it has one copy, every factor, and the first row
             √N × the means of [X y]. The last has no factor, if any such dimension is left.
         coefficients: The names of the columns of X. An intercept comes first.
         origin: What has been subtracted from the response, as in a Design.
+        columns: Those of a lone term, with its intercept first.
+        root: If they are several, their upper triangular R, whose diagonal is positive.
     """
 
     factors: tuple[str, ...]
@@ -62,10 +69,18 @@ class Balanced(NamedTuple):
     strata: tuple[Stratum, ...]
     coefficients: tuple[str, ...] = (INTERCEPT,)
     origin: float = 0.0
+    columns: tuple[str, ...] = (ONE,)
+    root: Array | None = None
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return parameters_of(self.factors, self.coefficients)
+        return parameters_of(
+            self.factors, self.coefficients, True, [self.columns] * len(self.sizes)
+        )
+
+    @property
+    def has_slopes(self) -> bool:
+        return self.root is not None
 
     @property
     def has_intercept(self) -> bool:
@@ -141,6 +156,56 @@ def crossed(
     return _typical(names, sizes, lines, variances, covariate, mean)
 
 
+def with_slopes(
+    groups: float,
+    replicates: float,
+    variances: Sequence[float],
+    correlation: float = 0.0,
+    mean: float = 0.0,
+) -> Balanced:
+    """A typical design `y ~ x + … + (x + … | a)`: each cross-product is at its expectation.
+
+    In every group the columns are orthogonal, with a mean square of 1. Each `beta` is 1.
+
+    Args:
+        groups: Their number.
+        replicates: The observations in each.
+        variances: The intercept's, each slope's, and last the residual one.
+        correlation: Of every two of a group's effects.
+        mean: The intercept.
+    """
+    width = len(variances) - 1
+    if width == 1:
+        return nested([groups], replicates, variances, mean=mean)
+    if not 1 < width <= len(SLOPES) + 1:
+        raise InputError("give the variances of the intercept, of up to 3 slopes, and the residual")
+    if min(groups, replicates) <= width:
+        raise InputError(f"{width} columns need more than {width} groups and replicates")
+    if not -1 / (width - 1) <= correlation <= 1:
+        raise InputError(f"{width} columns cannot all have a correlation of {correlation:g}")
+    _check_total(groups * replicates)
+    sds, root = np.sqrt(variances[:-1]), math.sqrt(replicates) * np.eye(width)
+    matrix = np.outer(sds, sds) * np.where(np.eye(width), 1, correlation)
+    spread = np.linalg.cholesky(replicates * matrix + variances[-1] * np.eye(width))
+    first = math.sqrt(groups) * np.column_stack([root, root @ [mean, *[1] * (width - 1)]])
+    left, response = float(groups * (replicates - width)), np.eye(width + 1)[-1]
+    strata = (
+        Stratum(float(width), (0,), first),
+        Stratum(width * (groups - 1.0), (0,), np.outer(math.sqrt(groups - 1) * spread.T, response)),
+        Stratum(left, (), np.outer(math.sqrt(left * variances[-1]), response)),
+    )
+    slopes = SLOPES[: width - 1]
+    coefficients = (INTERCEPT, *map(coefficient_name, slopes))
+    return Balanced(
+        (NAMES[0],), (float(replicates),), strata, coefficients, 0.0, (ONE, *slopes), root
+    )
+
+
+def _check_total(observations: float) -> None:
+    if observations > MAX_OBSERVATIONS * (1 + 1e-12):
+        raise InputError(f"{observations:g} observations are more than the limit of 1e24")
+
+
 def _typical(
     names: Sequence[str],
     sizes: Sequence[float],
@@ -150,8 +215,7 @@ def _typical(
     mean: float,
 ) -> Balanced:
     total = 1 + math.fsum(dimensions for dimensions, _ in lines)
-    if total > MAX_OBSERVATIONS * (1 + 1e-12):
-        raise InputError(f"{total:g} observations are more than the limit of 1e24")
+    _check_total(total)
     if len(variances) != len(names) + 1:
         raise InputError(f"give {len(names) + 1} variances: of {', '.join(names)} and the residual")
     if min(dimensions for dimensions, _ in lines) < 1:
@@ -206,14 +270,44 @@ def _few_rows(rows: Array, norms: Array) -> Array:
     return np.sign(largest) * few * norms
 
 
+def _of_one_term(design: Design, left: Array, norms: Array) -> Balanced | None:
+    """For a design with slopes and equal counts, whose [X y] is `left`."""
+    term = design.terms[0]
+    if len(design.terms) > 1 or term.values is None or term.columns[0] != ONE:
+        return None
+    groups, width, order = len(term.levels), len(term.columns), np.argsort(term.codes)
+    values, left = (each[order].reshape(groups, -1, each.shape[1]) for each in (term.values, left))
+    size, root = values.shape[1], triangle_of(values[0])
+    if size < width or (np.diag(root) < 1e-6 * np.linalg.norm(root, axis=0)).any():
+        return None
+    axes = values @ np.linalg.inv(root)
+    if np.abs(axes.mT @ axes - np.eye(width)).max() > 1e-10:
+        return None
+    fits = axes.mT @ left
+    within, mean = (left - axes @ fits).reshape(-1, len(norms)), fits.mean(0)
+    copies = _few_rows((fits - mean).reshape(groups, -1), np.tile(norms, width))
+    strata = (
+        Stratum(float(width), (0,), math.sqrt(groups) * mean),
+        Stratum(width * (groups - 1.0), (0,), copies.reshape(-1, len(norms))),
+        Stratum(float(groups * (size - width)), (), _few_rows(within, norms)),
+    )
+    named = design.coefficients, design.origin, term.columns
+    return Balanced(design.factors, (float(size),), _trimmed(strata), *named, root)
+
+
+def _trimmed(strata: Sequence[Stratum]) -> tuple[Stratum, ...]:
+    return tuple(s._replace(rows=s.rows[: int(s.dimensions)]) for s in strata if s.dimensions)
+
+
 def balanced_of(design: Design) -> Balanced | None:
-    """Its analysis of variance; None if it is not balanced, or has known errors or slopes."""
+    """Its analysis of variance; None if it is not balanced, or has known errors."""
     codes = [factor.codes.astype(np.int64) for factor in design.terms]
-    if design.errors is not None or design.has_slopes:
+    if design.errors is not None or any(np.ptp(np.bincount(each)) for each in codes):
         return None
-    if any(np.ptp(np.bincount(each)) for each in codes):
-        return None
-    total = len(design.y)
+    total, left = len(design.y), np.column_stack([design.x, design.y]).astype(float)
+    norms = np.maximum(np.linalg.norm(left, axis=0), np.finfo(float).tiny)
+    if design.has_slopes:
+        return _of_one_term(design, left, norms)
     groupings = [np.zeros(total, np.int64)]
     for each in codes:
         for joined in [each, *(_join(each, other) for other in groupings[1:])]:
@@ -222,8 +316,6 @@ def balanced_of(design: Design) -> Balanced | None:
             if not any(_refines(joined, old) and _refines(old, joined) for old in groupings):
                 groupings.append(joined)
     groupings.sort(key=np.max)  # coarse before fine, so that each sweep leaves the next stratum
-    left = np.column_stack([design.x, design.y]).astype(float)
-    norms = np.maximum(np.linalg.norm(left, axis=0), np.finfo(float).tiny)
     strata: list[Stratum] = []
     for grouping in groupings:
         means, counts = level_means(grouping, left), np.bincount(grouping)
@@ -238,7 +330,7 @@ def balanced_of(design: Design) -> Balanced | None:
     return Balanced(
         design.factors,
         tuple(total / len(factor.levels) for factor in design.terms),
-        tuple(s._replace(rows=s.rows[: int(s.dimensions)]) for s in strata if s.dimensions),
+        _trimmed(strata),
         design.coefficients,
         design.origin,
     )

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vcgibbs.model.covariance import log_of_growth, root_change, root_of
 from vcgibbs.model.data import Array
+from vcgibbs.model.mixed.stacks import exchange, times, transposed
 
 
 class Products(NamedTuple):
@@ -74,10 +76,49 @@ def by_strata(dimensions: Array, loadings: Array, rows: Sequence[Array]) -> Like
         def at(shifts: Array) -> Products:
             growth = 1 / spreads[:, None] + shares @ np.exp(shifts)
             change = shares @ np.expm1(shifts)
-            logs = np.where(change > -0.5, np.log1p(np.maximum(change, -0.5)), np.log(growth))
+            logs = log_of_growth(change, growth)
             cross = (flat @ (1 / growth)).reshape(len(basis), len(basis), -1)
             cross[-1, -1] = -squares @ (change / growth)
             return Products(dimensions @ logs, cross, float(squares.sum()))
+
+        return at
+
+    return about
+
+
+def by_copies(count: float, root: Array, copies: Array, within: Array) -> Likelihood:
+    """The same for a V with `count` blocks I + R Λ Λ′ R′, and 1 on its other axes.
+
+    `copies` holds [X y] along the blocks' axes, indexed (copy, row, column), and `within` along
+    the others. The axes are turned and scaled so that each block is I at the anchor.
+    """
+    width = len(root)
+    identity = np.eye(width)[..., None]
+
+    def about(ratios: Array, basis: Array) -> Expansion:
+        variances, odds = np.split(ratios, [width])
+        anchor = root_of(variances[:, None], odds[:, None])
+        axes, lengths, _ = np.linalg.svd(root @ anchor[..., 0])
+        spreads = 1 + lengths**2
+        scaling = axes.T / np.sqrt(spreads)[:, None]
+        turned, rest = scaling @ copies @ basis, within @ basis
+        grams = np.einsum("cai,cbj->ijab", turned, turned).reshape(len(basis), len(basis), -1)
+        old, fixed = np.tensordot(scaling @ root, anchor, 1), rest.T @ rest
+        squares = float(np.square(turned[..., -1]).sum() + fixed[-1, -1])
+
+        def at(shifts: Array) -> Products:
+            step = np.tensordot(scaling @ root, root_change(variances, odds, shifts), 1)
+            half = times(step, transposed(old + step / 2))
+            change, new = half + transposed(half), old + step
+            afresh = identity / spreads[:, None] + times(new, transposed(new))
+            growth = np.where(np.abs(change).max((0, 1)) < 0.5, identity + change, afresh)
+            lower = eliminate(growth, width)[0]
+            of_pivots = diagonals(change) - np.square(lower * (1 - identity)).sum(1)
+            log_det = count * log_of_growth(of_pivots, diagonals(lower) ** 2).sum(0)
+            exchange(inverse := growth, width)
+            cross = grams @ inverse.reshape(width**2, -1) + fixed[..., None]
+            cross[-1, -1] = -grams[-1, -1] @ times(inverse, change).reshape(width**2, -1)
+            return Products(log_det, cross, squares)
 
         return at
 

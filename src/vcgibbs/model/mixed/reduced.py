@@ -16,10 +16,10 @@ from vcgibbs.model.mixed.box import ODDS_SIZE, RatioBox
 from vcgibbs.model.mixed.density import Target
 from vcgibbs.model.mixed.elimination import cost_of, in_bulk, patterns_of, point_by_point
 from vcgibbs.model.mixed.layout import Layout, layout_of, longest_chain, row_weights
-from vcgibbs.model.mixed.likelihood import Likelihood, by_strata, triangle_of
-from vcgibbs.model.mixed.structure import Structure, of_intercepts, standardised
+from vcgibbs.model.mixed.likelihood import Likelihood, by_copies, by_strata, triangle_of
+from vcgibbs.model.mixed.structure import Structure, standardised, standardised_root
 from vcgibbs.model.mixed.tails import tail_orders
-from vcgibbs.model.parameters import INTERCEPT, covariance_name
+from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.model.prior import VarianceLaw, in_units
 
 MAX_RATIO = 1e14  # of λ if balanced, and otherwise of N · λ: past it rounding swallows σe²
@@ -137,23 +137,24 @@ def _structured(
     own = [
         law if isinstance(law := laws.get(x.name), VarianceLaw) else FLAT_IN_LOG for x in variances
     ]
+    firsts = [each for each in variances if each.columns and each.columns[0] == each.siblings[0]]
+    given = [laws[each.covariance] if each.covariance else None for each in firsts]
+    centred = [isinstance(law, CovarianceLaw) and law.centred for law in given]
     if isinstance(design, Balanced):
-        return design, of_intercepts(len(design.factors)), own
-    terms, joint, turns, first = [], [], [], 0
-    for term in design.terms:
-        width = len(term.columns)
-        law = laws[covariance_name(term.name, term.columns)] if width > 1 else None
+        root, to_user = standardised_root(design.root, centred[0])
+        design, turns = design._replace(root=root), (to_user,) * len(given)
+    else:
+        terms, turns = zip(*map(standardised, design.terms, centred), strict=True)
+        design = design._replace(terms=terms)
+    joint, first = [], 0
+    for law, to_user in zip(given, turns, strict=True):
         assert law is None or isinstance(law, CovarianceLaw)
-        inside, to_user = standardised(term, bool(law and law.centred))
-        units, columns = np.diag(to_user), slice(first, first + width)
+        units, columns = np.diag(to_user), slice(first, first + len(to_user))
         law = law and for_columns_over(law, 1 / units)
         own[columns] = (law and variance_laws(law)) or map(in_units, own[columns], units)
-        terms.append(inside)
         joint.append(law)
-        turns.append(to_user)
-        first += width
-    widths = tuple(len(term.columns) for term in terms)
-    return design._replace(terms=tuple(terms)), Structure(widths, tuple(joint), tuple(turns)), own
+        first = columns.stop
+    return design, Structure(tuple(map(len, turns)), tuple(joint), turns), own
 
 
 class _Way(NamedTuple):
@@ -177,13 +178,27 @@ def _by_strata(design: Balanced) -> _Way:
     return _Way(likelihood, box, (len(design.coefficients) + 4) ** 2)
 
 
-def _box_of(design: Design, structure: Structure) -> RatioBox:
-    weights, odds = row_weights(design)[0], np.full(structure.correlations, ODDS_SIZE)
-    sizes = np.array(
-        [np.bincount(x.codes, weights * z**2).max() for x in design.terms for z in columns_of(x)]
-    )
-    high = np.append(np.log(sizes * MAX_RATIO / weights.sum()), 2 * odds)
+def _by_copies(design: Balanced, root: Array, structure: Structure) -> _Way:
+    size, width = len(design.coefficients) + 1, len(root)
+    copies = np.vstack([each.rows for each in design.strata if each.factors])
+    within = np.vstack([np.zeros(size), *(each.rows for each in design.strata if not each.factors)])
+    likelihood = by_copies(design.levels[0], root, copies.reshape(-1, width, size), within)
+    box = _box(np.square(root).sum(0), MAX_RATIO / design.sizes[0], structure)
+    return _Way(likelihood, box, (size + 3) ** 2, 50.0 * width**2)
+
+
+def _box(sizes: Array, most: float, structure: Structure) -> RatioBox:
+    odds = np.full(structure.correlations, ODDS_SIZE)
+    high = np.append(np.log(sizes * most), 2 * odds)
     return RatioBox(np.append(sizes, np.exp(odds)), 0 * high, high)
+
+
+def _box_of(design: Design, structure: Structure) -> RatioBox:
+    weights = row_weights(design)[0]
+    sizes = [
+        np.bincount(x.codes, weights * z**2).max() for x in design.terms for z in columns_of(x)
+    ]
+    return _box(np.array(sizes), MAX_RATIO / weights.sum(), structure)
 
 
 def _by_elimination(design: Design, structure: Structure) -> _Way:
@@ -213,8 +228,10 @@ def _by_elimination(design: Design, structure: Structure) -> _Way:
 
 def _way_of(design: Design | Balanced, structure: Structure) -> _Way:
     if isinstance(design, Balanced):
-        return _by_strata(design)
-    balanced = balanced_of(design)
+        root = design.root
+        return _by_strata(design) if root is None else _by_copies(design, root, structure)
+    # Elimination pools equal levels, so with slopes it is as quick as the strata.
+    balanced = None if design.has_slopes else balanced_of(design)
     return _by_strata(balanced) if balanced else _by_elimination(design, structure)
 
 

@@ -106,10 +106,19 @@ def standardised(term: Term, centred: bool) -> tuple[Term, Array]:
         return term, np.ones((1, 1))
     means = np.append(0, term.values[:, 1:].mean(0)) * centred
     sizes = np.sqrt(np.square(term.values - means).mean(0))
+    return term._replace(values=(term.values - means) / sizes), _to_user(means, sizes)
+
+
+def standardised_root(root: Array | None, centred: bool) -> tuple[Array | None, Array]:
+    """The same, for columns that are known by their triangular root. The first is of ones."""
+    if root is None:
+        return None, np.ones((1, 1))
+    means = np.append(0, root[0, 1:] / root[0, 0]) * centred
+    to_user = _to_user(means, np.linalg.norm(root - root[:, :1] * means, axis=0) / root[0, 0])
+    return root @ to_user, to_user
+
+
+def _to_user(means: Array, sizes: Array) -> Array:
     to_user = np.diag(1 / sizes)
     to_user[0] -= means / sizes
-    return term._replace(values=(term.values - means) / sizes), to_user
-
-
-def of_intercepts(count: int) -> Structure:
-    return Structure((1,) * count, (None,) * count, (np.ones((1, 1)),) * count)
+    return to_user

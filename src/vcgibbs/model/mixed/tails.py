@@ -39,6 +39,14 @@ def _unexplained(design: Design | Balanced, subset: tuple[int, ...]) -> tuple[fl
     nothing = np.zeros((size, size))
     if design.parameters[max(subset)].kind == "within":
         return design.observations, nothing
+    if isinstance(design, Balanced) and design.root is not None:
+        others = np.linalg.qr(design.root[:, subset], "complete")[0][:, len(subset) :].T
+        parts = [
+            (others @ s.rows.reshape(-1, len(design.root), size + 1) if s.factors else s.rows)
+            for s in design.strata
+        ]
+        rows = np.vstack([each.reshape(-1, size + 1) for each in parts])[:, :-1]
+        return round(design.levels[0]) * len(subset), rows.T @ rows
     if isinstance(design, Balanced):
         outside = [s.rows[:, :-1] for s in design.strata if set(subset).isdisjoint(s.factors)]
         rank = sum(s.dimensions for s in design.strata if set(subset) & set(s.factors))
