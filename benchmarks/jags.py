@@ -117,6 +117,6 @@ def draws(job: Job, chains: int, windows: Sequence[range]) -> Array:
 
 
 def run_again(folder: Path, chains: int, iterations: Sequence[int]) -> Array:
-    """Many chains of a folder that `write_jags` made: its monitored nodes at these iterations."""
+    """Many chains from a folder's first start: its monitored nodes at these iterations."""
     nodes = re.findall(r"^monitor (\w+),", (folder / "run.jags").read_text(), re.MULTILINE)
     return _monitored(folder, chains, nodes, [range(k, k + 1) for k in iterations])

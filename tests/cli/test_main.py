@@ -32,9 +32,7 @@ def test_the_readme_examples_agree(monkeypatch, capsys):
     from_library = capsys.readouterr().out.strip()
     command = shlex.split(re.search(r"vcgibbs (burnin config/data/dyestuff.*)", readme)[1])
     options = ["--sampler", QUICK["sampler"], "--effort", QUICK["effort"]]
-    assert f"discard {int(from_library)} iterations" in " ".join(
-        run(*command, *options).stdout.split()
-    )
+    assert f" to {int(from_library)} (" in " ".join(run(*command, *options).stdout.split())
 
 
 def test_json_is_the_librarys_result(tmp_path):
@@ -63,7 +61,7 @@ def test_what_does_not_exist_is_null_or_said():
     assert result["prior"]["mu_variance"] is None
     assert "has no posterior mean" in run("fit", *summaries).stdout
     capped = run("burnin", *summaries, "--max-iterations", 1, "--ess", 100).stdout
-    assert "No recommendation" in capped
+    assert "--max-iterations" in capped
     assert "variance is infinite" in " ".join(capped.split())
 
 

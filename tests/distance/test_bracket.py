@@ -40,7 +40,7 @@ def difference(wins, losses, trials, alpha):
 def evidence(partner_error):
     kernel = Clock((1,), partner_error=partner_error)
     checkpoints = [Checkpoint(k, None, False) for k in (2, 4, 8)]
-    return Evidence(Plan(kernel, 0, (), checkpoints, None, 1000, 20, 1000, False), COUNTS)
+    return Evidence(Plan(kernel, 0, (), checkpoints, None, 1000, 20, 1000), COUNTS)
 
 
 @pytest.mark.parametrize("successes", [0, 1, 2, 11, 36, 37])

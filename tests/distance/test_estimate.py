@@ -15,7 +15,7 @@ def estimates(kernel, pairs, leads=(0.5,)):
         Checkpoint(k, lead and LearnedSet(None, None, 0, lead), False)
         for k, lead in enumerate(leads, 1)
     ]
-    return estimate_separation(Plan(kernel, 0, (), checkpoints, None, 1, 1, 1, False), pairs)
+    return estimate_separation(Plan(kernel, 0, (), checkpoints, None, 1, 1, 1), pairs)
 
 
 def test_a_set_that_holds_every_chain_and_no_partner_shows_a_distance_of_one():

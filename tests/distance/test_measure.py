@@ -12,6 +12,7 @@ from vcgibbs.distance.bracket import (
     Bracket,
     bracket,
     distance_bounds,
+    estimated_time,
     lower_bounds,
     unmet,
     upper_time,
@@ -131,7 +132,7 @@ def test_pairs_that_do_not_meet_are_censored():
     assert evidence.counts.meetings.total() == 2000
     assert evidence.counts.meetings[31] > 1000
     assert bracket(evidence, 0.01) == (31, None)
-    assert not evidence.plan.cut_short
+    assert estimated_time(evidence, 0.01) is None
 
 
 @pytest.mark.parametrize("work", [1e4, 1e5, 1e6, 1e7])
@@ -150,7 +151,17 @@ def test_the_work_is_kept_within_the_budget_and_the_bracket_stays_true(work, sta
     assert sum(spent) <= 2 * work
     assert (stay > 0.1) < lower <= truth <= (upper or np.inf)
     assert upper or (stay > 0.1 or work < 1e5)
-    assert upper or evidence.plan.cut_short or evidence.plan.cap == 20_000
+
+
+@pytest.mark.parametrize("stay", [0.9, 0.999])
+def test_a_few_pairs_give_a_true_lower_end_and_an_estimate_near_the_time(stay):
+    truth, budget = np.log(0.01) / np.log(stay), Budget(32, 32, 10**5, brief=True)
+    found = [measure(Leak(stay), 0.01, budget, 1, run) for run in range(40)]
+    assert all(bracket(each, 0.01).lower <= truth for each in found)
+    assert np.median([bracket(each, 0.01).lower for each in found]) > truth / 20
+    errors = np.array([estimated_time(each, 0.01) for each in found]) / truth - 1
+    assert abs(errors.mean()) < 0.02 + 3.3 * errors.std() / np.sqrt(len(errors))
+    assert errors.std() < 0.3
 
 
 def test_shards_add_up_to_the_whole():
@@ -227,7 +238,7 @@ def test_inexact_partners_widen_both_ends():
 @given(st.floats(1e3, 1e12), st.floats(0, 1), st.integers(1, 10**4), st.integers(9, 10**6))
 def test_a_plan_keeps_to_its_budget(work, apart, last, width):
     budget, found = Budget(5000, work=work), Findings(100, width, last / 2, last, apart, False)
-    pairs, cap, chunk, _ = spend(budget, found, 0.01)
+    pairs, cap, chunk = spend(budget, found, 0.01)
     assert pairs <= budget.pairs and last <= cap <= budget.iterations
     assert pairs == FEWEST_PAIRS or pairs * found.cost * found.mean_time <= work
     assert chunk == FEWEST_PAIRS or chunk * width <= CHUNK_NUMBERS

@@ -42,7 +42,7 @@ def test_the_count_tallies_each_unmet_pair_with_one_side_alone_in_a_set():
     places = (3, -2), (-1, 4), (6, -3), (8, 2), (2, -7)
     kernel = Clock((2, 4, 5, 9, 10), places)
     checkpoints = [(1, POSITIVE, True), (3, None, False), (4, POSITIVE, False)]
-    plan = Plan(kernel, 0, (), [Checkpoint(*x) for x in checkpoints], None, 25, 9, 10, False)
+    plan = Plan(kernel, 0, (), [Checkpoint(*x) for x in checkpoints], None, 25, 9, 10)
 
     def fixed(states):
         return np.stack([states[..., 1] > 5, states[..., 1] < -2.5])

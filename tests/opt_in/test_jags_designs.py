@@ -7,11 +7,10 @@ from support import same_law
 
 import vcgibbs
 from benchmarks.jags import run_again
-from vcgibbs.analysis.burnin.jags.chains import from_own_start, in_our_files
-from vcgibbs.analysis.burnin.jags.forms import FORMS
+from vcgibbs.analysis.burnin.jags.orders import in_every_order
 from vcgibbs.problem.choosing import engine_of
 
-CHAINS, ITERATIONS = 1000, [2, 3, 6, 20]
+CHAINS = 1000
 GAMMA = "precision ~ gamma(1, 1)"
 TEXTBOOK = {"between": GAMMA, "within": GAMMA, "mu": "normal(0, sd=30)", "beta": "normal(0, sd=9)"}
 FORMULAS = {"nested": "y ~ x + (1|a/b)", "crossed": "y ~ x + (1|a) + (1|b)"}
@@ -30,23 +29,6 @@ def path_of(kernel, values, iterations, rng):
         states = kernel.advance(states, step, rng)
         path.append(values(states))
     return np.stack(path, axis=1)
-
-
-@pytest.mark.parametrize("laws", [{}, TEXTBOOK], ids=["default", "textbook"])
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("layout", FORMULAS)
-def test_our_files_run_the_chain_that_we_measured(layout, form, laws, tmp_path, rng):
-    result = vcgibbs.burnin(rows(), formula=FORMULAS[layout], sampler=form, starts="usual", **laws)
-    result.write_jags(tmp_path)
-    discard, engine = result.recommendation.discard, engine_of(result.problem)
-    theirs = run_again(tmp_path, CHAINS, [*ITERATIONS, discard + 1])
-    recipe, values = result.recipes[form, "usual"], engine.chain(form).values
-    # Under a half-t, our iteration 0 is JAGS's first.
-    looks = np.array(ITERATIONS) - (not laws)
-    (kernel,) = in_our_files(result.problem, engine, recipe).values()
-    assert same_law(theirs[:, :-1], path_of(kernel, values, looks, rng))
-    assert not same_law(theirs[:, :-1], path_of(kernel, values, looks + 1, rng))
-    assert same_law(theirs[:, -1], result.problem.posterior.draw(10 * CHAINS, rng))
 
 
 OWN = {
@@ -93,7 +75,7 @@ def test_jags_from_its_own_start_runs_one_of_the_orders_measured(layout, form, t
     options = {"formula": FORMULAS[layout], "sampler": form, "starts": "prior", **TEXTBOOK}
     result = vcgibbs.burnin(rows(), **options)
     upper, engine = result.as_dict()["jags"][form]["upper"], engine_of(result.problem)
-    kernels = from_own_start(result.problem, engine, form).values()
+    kernels = in_every_order(engine, form, engine.chain(form, "prior").initial).values()
     ours = [path_of(x, x.values, [1, 2, 5], rng) for x in kernels]
     for _ in range(4):
         write_by_hand(tmp_path, result.problem.design, OWN[layout, form], rng)

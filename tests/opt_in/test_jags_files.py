@@ -1,6 +1,6 @@
 """The files of --write-jags in real JAGS. `make test-jags`.
 
-Set VCGIBBS_DATA to a folder with penguins_raw.csv and mn_radon.csv to try those too.
+Set VCGIBBS_DATA to a folder with Oats.csv, mn_radon.csv and sleepstudy.csv to try those too.
 """
 
 import json
@@ -11,62 +11,164 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
-from support import ROOT, same_law
+from scipy import stats
+from support import LEVEL, ROOT, same_law
 
-from benchmarks.jags import run_again
+import vcgibbs
 from vcgibbs.cli.main import main
-from vcgibbs.problem.posing import read_problem
 
 BUNDLED, OTHERS = ROOT / "config/data", Path(os.environ.get("VCGIBBS_DATA", ROOT))
 MODELS = {
     "dyestuff": (BUNDLED / "dyestuff.csv", "yield ~ (1|batch)"),
     "pastes": (BUNDLED / "pastes.csv", "strength ~ (1|batch/cask)"),
     "penicillin": (BUNDLED / "penicillin.csv", "diameter ~ (1|plate) + (1|sample)"),
-    "penguins": (OTHERS / "penguins_raw.csv", "`Body Mass (g)` ~ (1|Species)"),
+    "oats": (OTHERS / "Oats.csv", "yield ~ nitro + (1|Block/Variety)"),
     "radon": (OTHERS / "mn_radon.csv", "log_radon ~ floor + (1|county)"),
 }
-VAGUE = "precision ~ gamma(0.001, 0.001)"
-PRIORS = {"default": {}, "BUGS": {"between": VAGUE, "within": VAGUE, "mu": "normal(0, sd=1e5)"}}
+# For a response with this mean and standard deviation.
+PRIORS = {
+    "default": lambda mean, sd: {},
+    "slices": lambda mean, sd: {
+        "between": f"sd ~ half-normal({sd})",
+        "within": f"sd ~ exponential(rate={1 / sd})",
+        "mu": f"student-t(3, {mean}, {sd})",
+    },
+}
+OTHER_PRIORS = {
+    "BUGS": {"prior": (0.001, 0.001, 0.001, 0.001, 0, 1e10)},
+    "flat": {"between": "sd ~ flat", "within": "variance ~ flat", "mu": "flat"},
+    "limits": {"between": "sd ~ uniform(30, 60)", "within": "sd ~ half-cauchy(5)"},
+    "negative shape": {"prior": (-0.25, 900, 0, 0, 1400, 900)},
+}
+CHAINS, ITERATIONS = 1000, 50
+
+
+def model_of(name, prior, scale=1.0):
+    path, formula = MODELS[name]
+    if not path.exists():
+        pytest.skip(f"{path.name} is not bundled")
+    table, response = pd.read_csv(path), formula.split()[0]
+    table[response] *= scale
+    laws = OTHER_PRIORS.get(prior) or PRIORS[prior](table[response].mean(), table[response].std())
+    return {"source": table, "formula": formula, **laws}
+
+
+def many_chains(folder, model, form, change=lambda text: text):
+    """Our files, but with many short chains that are not thinned; and the audit of their kernel."""
+    result = vcgibbs.burnin(**model, sampler=form, starts="stationary")
+    run = result.write_jags(folder, CHAINS)
+    script = re.sub(r", thin\(\d+\)", "", (folder / "run.jags").read_text())
+    (folder / "run.jags").write_text(re.sub(r"update \d+", f"update {ITERATIONS}", script))
+    for path in folder / "model.bug", *folder.glob("initial*.R"):
+        path.write_text(change(path.read_text()))
+    subprocess.run(["jags", "run.jags"], cwd=folder, check=True, capture_output=True)
+    return vcgibbs.audit(**model, samples=run.samples, exact_starts=True)
+
+
+def is_stationary(audit, rng):
+    draws, exact = audit.draws.parameters, audit.problem.posterior.draw(20 * CHAINS, rng)
+    at_both_ends = same_law(draws[:, [0, -1]], np.stack([exact, exact], axis=1))
+    return at_both_ends and audit.verdict != "inconsistent"
+
+
+def steps(audit):
+    """By chain and parameter: the mean size of a step, in ranks."""
+    draws = audit.draws.parameters
+    ranks = stats.rankdata(draws.reshape(-1, draws.shape[2]), axis=0).reshape(draws.shape)
+    return np.abs(np.diff(ranks, axis=1)).mean(axis=1)
+
+
+def mix_alike(first, second):
+    p_values = stats.ttest_ind(steps(first), steps(second)).pvalue
+    return p_values.min() > LEVEL / len(p_values)
+
+
+@pytest.mark.parametrize("prior", PRIORS)
+@pytest.mark.parametrize("name", MODELS)
+def test_chains_are_stationary_and_mix_alike_in_any_units(name, prior, tmp_path, rng):
+    usual, large, small = (
+        many_chains(tmp_path / str(scale), model_of(name, prior, scale), "three_block")
+        for scale in (1, 1e4, 1e-4)
+    )
+    assert all(is_stationary(each, rng) for each in (usual, large, small))
+    assert mix_alike(usual, large) and mix_alike(usual, small)
+    assert set(usual.draws.effects) == set(usual.problem.levels)
+    samplers = (tmp_path / "1/samplers.txt").read_text()
+    assert ("Slicer" in samplers) == (prior != "default")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_so_are_those_of_a_sum_of_terms(name, tmp_path, rng):
+    assert is_stationary(many_chains(tmp_path, model_of(name, "slices"), "mu_plus_b"), rng)
+
+
+@pytest.mark.parametrize("prior", OTHER_PRIORS)
+def test_so_are_those_of_any_other_prior(prior, tmp_path, rng):
+    assert is_stationary(many_chains(tmp_path, model_of("dyestuff", prior), "three_block"), rng)
+
+
+@pytest.mark.parametrize(
+    ("name", "node"), [("pastes", "between1_auxiliary"), ("penicillin", "effect2")]
+)
+def test_a_start_that_lacks_a_node_is_found_out(name, node, tmp_path, rng):
+    def without(text):
+        return re.sub(rf'"{node}" <- .*\n', "", text)
+
+    audit = many_chains(tmp_path, model_of(name, "default"), "three_block", without)
+    assert not is_stationary(audit, rng)
+
+
+def test_a_slice_step_in_the_datas_own_units_is_found_out(tmp_path):
+    def unscaled(text):
+        """The node becomes 10,000 times as large."""
+        text = re.sub(r"(between_scaled ~ dnorm\(0, )", r"\1 1e-8 * ", text)
+        text = text.replace("* between_scaled", "* between_scaled / 1e4")
+        return re.sub(r'(between_scaled" <- c\()(.*)\)', lambda x: f"{x[1]}{x[2]}e4)", text)
+
+    model = model_of("dyestuff", "slices")
+    frozen = many_chains(tmp_path / "frozen", model, "three_block", unscaled)
+    assert not mix_alike(many_chains(tmp_path / "ours", model, "three_block"), frozen)
 
 
 def command(*words):
     return json.loads(CliRunner().invoke(main, [*map(str, words), "--json"]).stdout)
 
 
-def written(folder, path, formula, laws):
-    options = [word for part, law in laws.items() for word in (f"--{part}", law)]
-    asked = ["--sampler", "three_block", "--sampler", "mu_plus_b", "--start", "warm"]
-    result = command("burnin", path, "--formula", formula, *options, *asked, "--write-jags", folder)
-    subprocess.run(result["jags_run"]["run"], shell=True, check=True, capture_output=True)
-    return result, command(*shlex.split(result["jags_run"]["audit"])[1:])
+def fresh_design(rng):
+    """Unbalanced, in any units, and with variances from negligible to dominant."""
+    rows, formula = rng.integers(60, 240), rng.choice(FORMULAS)
+    a, b = rng.integers(rng.integers(4, 25), size=rows), rng.integers(rng.integers(3, 7), size=rows)
+    x, sds = rng.normal(rng.choice([0, 5]), size=rows), rng.choice([0.1, 0.5, 1, 2], 3)
+    y = 3 + rng.normal(size=rows) + x * ("x" in formula) + sds[0] * rng.normal(size=25)[a]
+    y += sds[1] * rng.normal(size=7)[b] * ("|b" in formula)
+    y += sds[2] * rng.normal(size=(25, 7))[a, b] * ("a/b" in formula)
+    columns = {"a": a, "b": b, "x": x, "k": rng.choice(list("pqr"), rows), "s": np.ones(rows)}
+    scale = 10.0 ** rng.integers(-3, 4)
+    return pd.DataFrame(columns).assign(y=scale * y, s=scale), formula
 
 
-@pytest.mark.parametrize("prior", PRIORS)
-@pytest.mark.parametrize("model", MODELS)
-def test_the_files_run_unedited_and_have_arrived(model, prior, tmp_path, rng):
-    (path, formula), folder = MODELS[model], tmp_path / "a folder's name"
-    if not path.exists():
-        pytest.skip(f"{path.name} is not bundled")
-    laws = PRIORS[prior] | (
-        {"beta": "normal(0, sd=1e5)"} if prior == "BUGS" and model == "radon" else {}
-    )
-    result, audit = written(folder, path, formula, laws)
-    assert result["recommendation"]["exact_in_jags"]
-    samplers = re.findall(r"::(\w+)", (folder / "samplers.txt").read_text())
-    assert set(samplers) == {"ConjugateNormal", "ConjugateGamma"}
-    assert (audit["verdict"], audit["length"]) == ("consistent", 2500)
-
-    discard = result["recommendation"]["discard"]
-    first, kept = np.moveaxis(run_again(folder, 400, [1, discard + 1]), 1, 0)
-    exact = read_problem(path, formula=formula, **laws).posterior.draw(10_000, rng)
-    assert same_law(kept, exact)
-    assert discard < 20 or not same_law(first, exact)
+FORMULAS = [
+    "y ~ (1|a)",
+    "y ~ x + k + (1|a)",
+    "y ~ 0 + k + (1|a)",
+    "y | se(s) ~ x + (1|a)",
+    "y ~ x + (1|a/b)",
+    "y ~ x + (1|a) + (1|b)",
+]
 
 
-def test_files_that_must_adapt_promise_no_number_and_pass_the_audit(tmp_path):
-    laws = {"between": "sd ~ uniform(0, 200)", "within": "sd ~ half-normal(100)"}
-    result, audit = written(tmp_path, *MODELS["dyestuff"], laws)
-    assert result["jags_must_adapt"] and not result["recommendation"]["exact_in_jags"]
-    assert audit["verdict"] == "consistent"
+def test_the_printed_audit_passes_on_fresh_designs(tmp_path, rng):
+    verdicts = []
+    for i in range(20):
+        (table, formula), folder = fresh_design(rng), tmp_path / f"run's {i}"
+        table.to_csv(tmp_path / "data.csv", index=False)
+        prior = ["--between", f"sd ~ half-normal({table.y.std()})"] if i % 2 else []
+        model = [tmp_path / "data.csv", "--formula", formula, *prior]
+        run = command("burnin", *model, "--write-jags", folder)["jags_run"]
+        subprocess.run(run["run"], shell=True, check=True, capture_output=True)
+        assert "--name" not in run["audit"]
+        verdicts.append(command(*shlex.split(run["audit"])[1:])["verdict"])
+    assert verdicts.count("consistent") >= 19, verdicts

@@ -28,7 +28,7 @@ def _quoted(word: str) -> str:
     return f"\"$(printf '{spelled}')\"{ending}"
 
 
-def _audit_command(context: click.Context, samples: Path, names: dict[str, str]) -> str:
+def _audit_command(context: click.Context, samples: Path) -> str:
     """The same data and prior, with paths that hold in any folder."""
     from vcgibbs.cli.audit import audit
 
@@ -46,8 +46,6 @@ def _audit_command(context: click.Context, samples: Path, names: dict[str, str])
             for each in value if option.multiple else [value]:
                 text = ",".join(map(str, each)) if isinstance(each, list) else str(each)
                 words += [option.opts[0], text]
-    for name, node in names.items():
-        words += [] if name == node else ["--name", f"{name}={node}"]
     return " ".join(map(_quoted, [*words, "--samples", str(samples.absolute())]))
 
 
@@ -61,14 +59,15 @@ def _audit_command(context: click.Context, samples: Path, names: dict[str, str])
     multiple=True,
     metavar="NAME",
     help="three_block, two_block, mu_plus_b, non_centred, interweaved, by_factor, or steps "
-    "joined by +; may be repeated. By default all, with most of the work for the first.",
+    "joined by +; may be repeated. By default all; naming one buys it far more work.",
 )
 @click.option(
     "--start",
     "starts",
     multiple=True,
     metavar="NAME",
-    help="data, dispersed, collapsed, zeros, usual, prior or warm; may be repeated. Default: all.",
+    help="data, dispersed, collapsed, zeros, usual, prior, warm or stationary; may be repeated. "
+    "By default all but the last, which needs no burn-in.",
 )
 @initial_options
 @click.option("--epsilon", default=0.01, show_default=True, help="The distance to reach.")
@@ -90,7 +89,7 @@ def _audit_command(context: click.Context, samples: Path, names: dict[str, str])
     "folder",
     type=Path,
     metavar="FOLDER",
-    help="Write the recommended run as files for JAGS, and print how to run and audit it.",
+    help="Write a run of JAGS from exact starts, and print how to run and audit it.",
 )
 def burnin(
     as_json: bool,
@@ -120,7 +119,7 @@ def burnin(
     if run:
         described["jags_run"] = {
             "run": f"(cd {_quoted(str(run.folder.absolute()))} && jags run.jags)",
-            "audit": _audit_command(click.get_current_context(), run.samples, run.names),
+            "audit": _audit_command(click.get_current_context(), run.samples),
             "too_fine": run.too_fine,
         }
     show(described, as_json, lambda described: burnin_text(described, all_tables))

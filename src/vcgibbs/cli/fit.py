@@ -57,7 +57,7 @@ def _announcing(drawing: dict[str, Any]) -> AbstractContextManager[None]:
     "--start",
     metavar="NAME",
     help="data, dispersed, collapsed, zeros, prior, usual or warm; draw 0 is then iteration 1. "
-    "By default chains start in the posterior.",
+    "By default stationary: each chain at its own exact draw.",
 )
 @initial_options
 def fit(as_json: bool, path: Path | None, plot: Path | None, seed: int, **options: Any) -> None:

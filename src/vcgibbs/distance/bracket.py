@@ -16,6 +16,7 @@ from vcgibbs.distance.measure import Counts, Evidence, Meetings
 from vcgibbs.model.data import Array
 
 ALPHA = 0.01  # the chance that a bracket misses, split evenly between its ends
+TAIL_PAIRS = 16  # the slowest, from which a time is estimated
 
 
 class Bracket(NamedTuple):
@@ -50,18 +51,39 @@ def upper_time(meetings: Meetings, cap: int, epsilon: float, alpha: float) -> in
     return times[reached.argmax()] if reached.any() else None
 
 
+def estimated_time(evidence: Evidence, epsilon: float) -> float | None:
+    """When all but epsilon of all pairs would have met; None if more of these were censored.
+
+    This is what the upper end tends to with many pairs. With a few it is read from a geometric
+    tail, which is fitted to the slowest of them.
+    """
+    meetings = evidence.counts.meetings
+    if meetings[evidence.plan.cap + 1] > epsilon * meetings.total():
+        return None
+    times = np.repeat(list(meetings), list(meetings.values()))
+    share = max(epsilon, min(TAIL_PAIRS / len(times), 1 / 2))
+    start = np.quantile(times, 1 - share)
+    mean_excess = np.maximum(times - start, 0).mean() / share
+    return float(start + mean_excess * np.log(share / epsilon))
+
+
 def lower_bounds(counts: Counts, alpha: float) -> Array:
     """Bounds indexed (checkpoint, set), all true together with probability 1 − alpha or more."""
     wins, losses = counts.tally[..., 0], counts.tally[..., 1]
     return difference_limit(wins, losses, counts.trials[:, None], alpha / wins.size)
 
 
+def upper_bounds(evidence: Evidence, iterations: ArrayLike, alpha: float) -> Array:
+    """At any iterations up to the cap, each true with probability 1 − alpha or more."""
+    meetings = evidence.counts.meetings
+    upper = upper_limit(unmet(meetings, iterations), meetings.total(), alpha)
+    return np.minimum(upper + evidence.plan.kernel.partner_error, 1)
+
+
 def distance_bounds(evidence: Evidence, alpha: float = ALPHA) -> tuple[Array, Array]:
     """At the checkpoints: the lower bound from each set, and the upper bound."""
-    meetings = evidence.counts.meetings
-    upper = upper_limit(unmet(meetings, evidence.iterations), meetings.total(), alpha / 2)
-    lower, slack = lower_bounds(evidence.counts, alpha / 2), evidence.plan.kernel.partner_error
-    return np.maximum(lower - slack, 0), np.minimum(upper + slack, 1)
+    lower = lower_bounds(evidence.counts, alpha / 2) - evidence.plan.kernel.partner_error
+    return np.maximum(lower, 0), upper_bounds(evidence, evidence.iterations, alpha / 2)
 
 
 def bracket(evidence: Evidence, epsilon: float, alpha: float = ALPHA) -> Bracket:

@@ -13,7 +13,8 @@ FEWEST_TRIALS, USUAL_TRIALS, MOST_TRIALS = 50, 300, 10_000  # pairs on which a c
 FEWEST_PAIRS = 100
 SETTING_UP = 8  # iterations' worth of work that it takes to start a pair and to count it
 HOPELESS = 0.9  # with this share of the pilot still apart, there will be no upper end
-UNMET_FOR_A_LIMIT = 8  # an upper end needs about this many over epsilon pairs
+COARSEST_STEP, STEP_OF_ONE_PAIR = 0.25, 7.0  # a lower end is only as sharp as the root of its pairs
+APART_FOR_A_BOUND = 12  # pairs
 NEARLY = 0.005  # a distance this near 1 needs no more than one chunk of pairs to show
 LARGEST_CHUNK, CHUNK_NUMBERS = 5000, 10**7  # pairs in memory at once, and numbers in their states
 
@@ -26,6 +27,7 @@ class Budget(NamedTuple):
     iterations: int = 20_000  # pairs that have not met by then are censored
     work: float = math.inf  # in the units of Kernel.cost; to keep within it, the rest are cut
     whole_curve: bool = False  # bound the distance at every iteration, not just near epsilon
+    brief: bool = False  # keep the pilot to what so many pairs can use, for an answer in seconds
 
 
 class Size(NamedTuple):
@@ -52,13 +54,13 @@ class Allowance(NamedTuple):
     pairs: int
     cap: int
     chunk: int  # pairs at a time
-    cut_short: bool  # the work ran out before the distance was small or the iterations were spent
 
 
 def trial_size(budget: Budget, cost: float) -> Size:
     """For trying a coupling: the most pairs, and the longest that the fewest can be followed."""
     horizon = min(budget.iterations, PILOT_SHARE * budget.work / cost / FEWEST_TRIALS)
-    return Size(max(USUAL_TRIALS, min(budget.pairs // 50, MOST_TRIALS)), max(1, int(horizon)))
+    fewest = budget.pilot_pairs // 4 if budget.brief else USUAL_TRIALS
+    return Size(max(fewest, min(budget.pairs // 50, MOST_TRIALS)), max(1, int(horizon)))
 
 
 def pilot_size(budget: Budget, cost: float, longest: int) -> Size:
@@ -69,9 +71,17 @@ def pilot_size(budget: Budget, cost: float, longest: int) -> Size:
     return Size(pairs, max(1, int(min(budget.iterations, 2 * updates / pairs))))
 
 
-def far_enough(epsilon: float) -> float:
-    """The share of pairs apart at which the pilot stops: a little past epsilon."""
-    return epsilon / 5
+def least_step(budget: Budget) -> float:
+    """From one checkpoint to the next, as a share of the iterations so far."""
+    return min(COARSEST_STEP, STEP_OF_ONE_PAIR / math.sqrt(budget.pairs)) if budget.brief else 0
+
+
+def far_enough(budget: Budget, epsilon: float) -> float:
+    """The share of pairs apart at which the pilot stops: a little past epsilon.
+
+    A brief one stops as soon as too few of the counted pairs would be apart for a lower end.
+    """
+    return epsilon + APART_FOR_A_BOUND / budget.pairs if budget.brief else epsilon / 5
 
 
 def beyond_doubt(budget: Budget, epsilon: float) -> float:
@@ -95,6 +105,5 @@ def spend(budget: Budget, found: Findings, epsilon: float) -> Allowance:
             pairs = min(pairs, 2 * FEWEST_PAIRS)
         # The few pairs that outlast the pilot must not cost more than all the rest.
         cap = min(cap, found.last if unfinished else 3 * found.last + 10)
-    too_few = pairs < min(budget.pairs, UNMET_FOR_A_LIMIT / epsilon) and found.apart <= HOPELESS
     chunk = max(FEWEST_PAIRS, min(LARGEST_CHUNK, CHUNK_NUMBERS // found.width))
-    return Allowance(pairs, cap, chunk, too_few or (unfinished and cap < budget.iterations))
+    return Allowance(pairs, cap, chunk)

@@ -56,4 +56,5 @@ def still_apart(kernel: Kernel, pairs: Array, iterations: int, rng: Generator) -
 
 def pair_features(kernel: Kernel, pairs: Array) -> Array:
     """Of chains and partners, indexed (side, feature, pair)."""
-    return np.stack([kernel.features(pairs[:, 0]), kernel.features(pairs[:, 1])])
+    both = kernel.features(np.concatenate([pairs[:, 0], pairs[:, 1]]))
+    return np.stack([both[:, : len(pairs)], both[:, len(pairs) :]])

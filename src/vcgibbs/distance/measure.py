@@ -22,7 +22,7 @@ FixedSets = Callable[[Array], NDArray[np.bool_]]  # along a new first axis: is e
 
 
 class Plan(NamedTuple):
-    """Every choice, fixed before any pair is counted. The last four fields are an Allowance."""
+    """Every choice, fixed before any pair is counted. The last three fields are an Allowance."""
 
     kernel: Kernel  # under the coupling that the pilot chose
     seed: int
@@ -32,7 +32,6 @@ class Plan(NamedTuple):
     pairs: int
     cap: int
     chunk: int  # each has its own stream, so no result depends on how jobs share them
-    cut_short: bool
 
 
 class Counts(NamedTuple):

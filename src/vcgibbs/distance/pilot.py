@@ -49,7 +49,7 @@ def choose_coupling(kernel: Kernel, budget: Budget, rng: Generator) -> tuple[Ker
         return each.advance_pairs(each.start_pairs(pairs, rng), iterations, rng)[0]
 
     most, horizon = tuning.trial_size(budget, kernel.cost())
-    times, others = meet(kernel, FEWEST_TRIALS, horizon), kernel.other_couplings()
+    times, others = meet(kernel, min(most, FEWEST_TRIALS), horizon), kernel.other_couplings()
     each_pair = times.mean() * sum(each.cost() for each in (kernel, *others))
     pairs = int(min(most, tuning.TRIAL_SHARE * budget.work / each_pair))
     if pairs < 2 * FEWEST_TRIALS or times.max() > horizon:
@@ -71,7 +71,7 @@ def every_iteration(cap: int) -> Iterator[int]:
         yield k
 
 
-def around_the_fall(times: Array, cap: int) -> Iterator[int]:
+def around_the_fall(times: Array, cap: int, least_step: float = 0) -> Iterator[int]:
     """Few checkpoints until pairs begin to meet, then close ones, ending at the cap."""
     first, most, last = np.quantile(times, [0.05, 0.8, 1]).astype(int).tolist()
     k = 0
@@ -81,7 +81,7 @@ def around_the_fall(times: Array, cap: int) -> Iterator[int]:
         else:
             across_the_fall = max((last - first) // FALL_STEPS, k // 50)
             step = min(across_the_fall, k // 6 if k < most else k // 30)
-        k = min(cap, k + max(1, step))
+        k = min(cap, k + max(1, step, int(least_step * k)))
         yield k
 
 
@@ -108,12 +108,15 @@ def run_pilot(
     """Choose a coupling, and follow pairs until the distance must be well below epsilon."""
     kernel, times = choose_coupling(kernel, budget, rng)
     count, cap = tuning.pilot_size(budget, kernel.cost(), times.max())
-    iterations = every_iteration(cap) if budget.whole_curve else around_the_fall(times, cap)
+    if budget.whole_curve:
+        iterations = every_iteration(cap)
+    else:
+        iterations = around_the_fall(times, cap, tuning.least_step(budget))
     checkpoints, mean_time, apart, last = [], 0.0, 1.0, 0
     for unmet in follow(kernel, count, iterations, rng):
         mean_time += (apart + unmet.share) / 2 * (unmet.k - last)
         apart, last = unmet.share, unmet.k
-        if apart < tuning.far_enough(epsilon) or len(unmet.pairs) < FEWEST:
+        if apart < tuning.far_enough(budget, epsilon) or len(unmet.pairs) < FEWEST:
             checkpoints.append(Checkpoint(last, None, False))
             break
         learned = learn_set(pair_features(kernel, unmet.pairs))

@@ -56,9 +56,11 @@ def learn_set(points: Array) -> LearnedSet:
     covariances = centred @ centred.transpose(0, 2, 1) / points.shape[2]
     pooled = _whitener(covariances.mean(axis=0))
     metrics = [np.stack([_whitener(each) for each in covariances]), np.stack([pooled, pooled])]
-    metrics += [np.stack([axis, axis]) for axis in np.eye(len(pooled))[:, None]]
+    scores = [_score(centres, whiteners, points) for whiteners in metrics]
+    near, far = np.square(points - centres[:, None, :, None])
+    metrics += list(np.eye(len(pooled))[:, None, None].repeat(2, axis=1))
+    scores += list((far - near).swapaxes(0, 1))
     candidates = []
-    for whiteners in metrics:
-        lead, margin = _best_margin(_score(centres, whiteners, points))
+    for whiteners, (lead, margin) in zip(metrics, map(_best_margin, scores), strict=True):
         candidates.append(LearnedSet(centres, whiteners, margin, lead))
     return max(candidates, key=lambda candidate: candidate.lead)

@@ -111,7 +111,7 @@ def beginning_of(
         STATIONARY: None,
     }
     if not isinstance(start, str) or start not in named:
-        raise InputError(f"unknown start {start!r}; choose from {', '.join(STARTS)}")
+        raise InputError(f"unknown start {start!r}; choose from {', '.join(named)}")
     return named[start]
 
 

@@ -6,7 +6,6 @@ import pytest
 from support import DYESTUFF, PRIOR, ROOT, unequal_data
 
 import vcgibbs
-from vcgibbs.analysis.burnin import effort
 from vcgibbs.model.data import balanced
 from vcgibbs.problem.posing import pose
 from vcgibbs.reading.groups import from_summaries
@@ -60,8 +59,6 @@ def test_each_published_figure_stands_beside_ours_under_its_own_prior(monkeypatc
 def less_work(monkeypatch):
     """These tests are of the tables, and need no narrow brackets."""
     monkeypatch.setattr(runs, "EFFORT", 0.25)
-    for name in "CLOSER", "CLOSEST":
-        monkeypatch.setattr(effort, name, effort.USUAL)
 
 
 def test_a_data_sets_row_is_its_worst_start(less_work):

@@ -1,15 +1,19 @@
 """One recommendation: how to write the model, where to start, and what to discard."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vcgibbs.analysis.burnin.effort import Case
-from vcgibbs.analysis.burnin.jags.forms import FORMS
-from vcgibbs.distance.bracket import Bracket
-from vcgibbs.samplers.interface import Chain
+from vcgibbs.analysis.burnin.cases import Cases
+from vcgibbs.analysis.burnin.jags.form import FORMS
+from vcgibbs.analysis.burnin.measuring import Case, Needed, slowest
+from vcgibbs.distance.bracket import estimated_time
+from vcgibbs.distance.measure import Evidence
+from vcgibbs.samplers.starts import STATIONARY
 
-TIE = 1.25  # upper ends within this factor differ by noise alone
+TIE = 1.25  # times within this factor differ by noise alone
 WORTH_SAYING = 2  # a sampler that was passed over is named if it is this many times as quick
+ROUGHLY = 0.1  # a distance whose time even a few pairs show
 
 
 class Advice(NamedTuple):
@@ -17,10 +21,11 @@ class Advice(NamedTuple):
 
     Attributes:
         written: The model as a user of BUGS would write it.
+        start: `stationary`, unless the user chose other starts.
         initial: The start in the data's units, if it is given by parameters.
         discard: Iterations that are enough, with 99% confidence.
-        exact_in_jags: If so, `discard` was measured for the chain that `write_jags` makes JAGS
-            run. If not, it is for an exact Gibbs sampler, and JAGS would run another chain.
+        exact_in_jags: Whether `discard` holds in JAGS: for the files of `write_jags`, or from the
+            user's own start in any order of the model's lines.
         passed_over: A quicker sampler, which JAGS cannot run, with its iterations from that start.
     """
 
@@ -33,35 +38,40 @@ class Advice(NamedTuple):
     passed_over: dict[str, int]
 
 
-def _quickest(uppers: Mapping[Case, int]) -> Case:
-    return next(case for case, k in uppers.items() if k <= TIE * min(uppers.values()))
+def _quickest(times: Mapping[Case, float]) -> Case:
+    """Of the forms that JAGS can run, if there are any.
+
+    The time from `warm` shows best how well a sampler mixes afterwards.
+    """
+    times = {case: k for case, k in times.items() if case[0] in FORMS} or times
+    times = {case: k for case, k in times.items() if case[1] == "warm"} or times
+    return next(case for case, k in times.items() if k <= TIE * min(times.values()))
 
 
-def _uppers(brackets: Mapping[Case, Bracket]) -> dict[Case, int]:
-    """The time from `warm` also shows how well a sampler mixes afterwards; luck would not."""
-    uppers = {case: ends.upper for case, ends in brackets.items() if ends.upper is not None}
-    return {case: k for case, k in uppers.items() if case[1] == "warm"} or uppers
+def best_sampler(table: Cases, evidence: Mapping[Case, Evidence]) -> str:
+    """The one to run from exact starts, which is the one that mixes best."""
+    times = {case: estimated_time(evidence[case], ROUGHLY) or math.inf for case in table.tasks}
+    return _quickest(times or {(sampler, STATIONARY): 0 for sampler in table.written})[0]
 
 
 def advise(
-    chains: Mapping[Case, Chain],
-    written: Mapping[str, str],
-    exact: Mapping[Case, Bracket],
-    in_jags: Mapping[Case, Bracket],
+    table: Cases,
+    sampler: str,
+    needs: Mapping[Case, Needed],
+    in_jags: Mapping[Case, Mapping[Case, Needed]],
 ) -> Advice | None:
-    """The quickest case that JAGS can run; failing that, the quickest that is easy to write.
-
-    `exact` has the brackets of the exact samplers, and `in_jags` those of our JAGS files.
-    """
-    by_hand, runnable = _uppers(exact), _uppers(in_jags)
-    writable = {case: k for case, k in by_hand.items() if case[0] in FORMS}
-    if not (candidates := runnable or writable or by_hand):
+    """That sampler from exact starts; or of the starts that the user chose, the quickest case."""
+    if not table.named_starts or len(table.tasks) < len(table.chains):
+        return Advice(sampler, table.written[sampler], STATIONARY, None, 0, sampler in FORMS, {})
+    uppers = {case: each.bracket.upper for case, each in needs.items() if each.bracket.upper}
+    if not uppers:
         return None
-    sampler, start = case = _quickest(candidates)
-    rivals = {x: k for x, k in by_hand.items() if x[1] == start and x[0] not in FORMS}
-    rivals = {x: k for x, k in rivals.items() if k < by_hand.get(case, k + 1)}
-    rival = _quickest(rivals) if rivals else None
-    quicker = rival and WORTH_SAYING * rivals[rival] <= candidates[case]
-    passed_over = {rival[0]: rivals[rival]} if rival and quicker else {}
-    initial, discard = chains[case].initial, candidates[case]
-    return Advice(sampler, written[sampler], start, initial, discard, bool(runnable), passed_over)
+    sampler, start = case = _quickest(uppers)
+    orders = in_jags.get(case, {})
+    in_any_order = slowest(orders.values()).bracket.upper if orders else None
+    discard = max(uppers[case], in_any_order or 0)
+    rivals = {x: k for (x, other), k in uppers.items() if other == start and x not in FORMS}
+    best = sorted(rivals, key=rivals.__getitem__)[:1]
+    passed_over = {x: rivals[x] for x in best if WORTH_SAYING * rivals[x] <= uppers[case]}
+    written, initial = table.written[sampler], table.chains[case].initial
+    return Advice(sampler, written, start, initial, discard, bool(in_any_order), passed_over)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from vcgibbs.analysis.burnin.budget import Settings
 from vcgibbs.analysis.burnin.cases import Cases
-from vcgibbs.analysis.burnin.effort import Settings
+from vcgibbs.analysis.burnin.measuring import Case, Needed
 from vcgibbs.analysis.burnin.remedies import measured_remedies
 from vcgibbs.analysis.text import printable
-from vcgibbs.distance.bracket import Bracket
 from vcgibbs.model.data import Array
 from vcgibbs.model.interface import ExactPosterior
 from vcgibbs.model.parameters import Parameter, is_one_way
@@ -101,28 +101,32 @@ def _from_start(
 
 
 def slow_causes(
-    problem: Problem,
-    engine: Engine,
-    table: Cases,
-    brackets: Mapping[str, Bracket],
-    settings: Settings,
+    problem: Problem, engine: Engine, table: Cases, needs: Mapping[Case, Needed], settings: Settings
 ) -> list[str]:
-    """For the first sampler, given its brackets by start. Empty if none is slow or found."""
-    needed = {name: ends.upper or max(ends.lower, SLOW + 1) for name, ends in brackets.items()}
-    longest, sampler = max(needed.values()), next(iter(table.written))
-    if longest <= SLOW:
+    """For the first sampler. Empty if it is not slow, or no cause is found."""
+    sampler = next(iter(table.written))
+    own = {start: needs[name, start] for name, start in table.tasks if name == sampler}
+    lowers = {start: each.bracket.lower for start, each in own.items()}
+    times = {
+        start: each.bracket.upper or each.about or max(lowers[start], SLOW + 1)
+        for start, each in own.items()
+    }
+    if (longest := max(times.values(), default=0)) <= SLOW:
         return []
-    draws = problem.posterior.draw(DRAWS, stream(0, "causes"))
+    parameters, draws = (
+        problem.posterior.parameters,
+        problem.posterior.draw(DRAWS, stream(0, "causes")),
+    )
     causes = two_modes(problem.posterior)
-    if problem.design and not is_one_way(problem.posterior.parameters):
-        causes += measured_remedies(problem.design, engine, sampler, draws, settings)
-    else:
+    if is_one_way(parameters):
         size = problem.observations / problem.first_levels
         causes += _small_steps(size, engine.steps(sampler), draws)
-    for name in sorted(brackets, key=lambda name: -brackets[name].lower):
+    else:
+        assert problem.design  # only the one-way model can be held without its rows
+        causes += measured_remedies(problem.design, engine, sampler, draws, settings)
+    for start in sorted(own, key=lambda start: -lowers[start]):
         # A start is to blame only if some other is clearly quicker, or none was tried.
-        slower = len(brackets) == 1 or brackets[name].lower > min(needed.values())
-        if slower and needed[name] > longest / 2:
-            chain = table.chains[sampler, name]
-            causes += _from_start(name, chain, problem.posterior.parameters, draws)
+        slower = len(own) == 1 or lowers[start] > min(times.values())
+        if slower and times[start] > longest / 2:
+            causes += _from_start(start, table.chains[sampler, start], parameters, draws)
     return causes

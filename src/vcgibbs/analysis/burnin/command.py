@@ -1,17 +1,17 @@
 """How many iterations each Gibbs sampler needs on a user's data."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
-from vcgibbs.analysis.burnin.advice import advise
-from vcgibbs.analysis.burnin.cases import Starts, in_jags, table_of
+from vcgibbs.analysis.burnin.advice import advise, best_sampler
+from vcgibbs.analysis.burnin.budget import Settings
+from vcgibbs.analysis.burnin.cases import Starts, check_epsilon, in_jags, starts_by_name, table_of
 from vcgibbs.analysis.burnin.causes import slow_causes
-from vcgibbs.analysis.burnin.effort import Case, Settings, measure_all
-from vcgibbs.analysis.burnin.jags.chains import AfterFirstSweep
+from vcgibbs.analysis.burnin.measuring import Case, Needed, measure_all, needed
 from vcgibbs.analysis.burnin.result import Burnin
 from vcgibbs.compiled import cores
 from vcgibbs.diagnostics.precision import check_request, draws_needed
-from vcgibbs.distance.bracket import ALPHA, Bracket, bracket, worst
+from vcgibbs.distance.bracket import Bracket
 from vcgibbs.distance.measure import Evidence
 from vcgibbs.errors import InputError
 from vcgibbs.problem.choosing import engine_of
@@ -24,6 +24,7 @@ from vcgibbs.samplers.named import check_name
 from vcgibbs.streams import stream
 
 MAX_ITERATIONS = 10**6
+NO_BURNIN = Needed(Bracket(0, 0))  # from the start stationary
 
 
 def _check(epsilon: float, cap: float, effort: float, threads: int) -> None:
@@ -38,16 +39,13 @@ def _check(epsilon: float, cap: float, effort: float, threads: int) -> None:
 
 
 def _together(
-    evidence: Mapping[Case, Evidence], cases: Sequence[Case], epsilon: float, rivals: int = 1
-) -> dict[Case, Bracket]:
-    """Brackets that all hold at once, and with those of as many rival sets, 99% of the time."""
-    found = {}
-    for case in cases:
-        lower, upper = bracket(evidence[case], epsilon, ALPHA / len(cases) / rivals)
-        if isinstance(evidence[case].plan.kernel, AfterFirstSweep):
-            upper = upper and upper + 1
-        found[case] = Bracket(lower, upper)
-    return found
+    evidence: Mapping[Case, Evidence], cases: Collection[Case], settings: Settings
+) -> dict[Case, Needed]:
+    """An answer takes the largest of each end, so its cases share the chance of error."""
+    return {
+        case: needed(evidence[case], settings, len(cases)) if case in evidence else NO_BURNIN
+        for case in cases
+    }
 
 
 @with_reading_arguments
@@ -79,7 +77,7 @@ def burnin(
     **reading: Unpack[ReadingOptions],
 ) -> Burnin:
     """Bracket, with 99% confidence, the iterations until a chain is within `epsilon` of the
-    posterior in total variation, and recommend what to run.
+    posterior in total variation. Recommend exact starts, which need none, unless others are named.
 
     The model and its prior are given as to `fit`.
 
@@ -87,7 +85,8 @@ def burnin(
         groups: In place of data, with `sizes` and `icc`: a design with this many groups.
         icc: The share of that design's variance that lies between groups.
         sampler: One or several, each a name or steps joined by +. By default all the named ones.
-        starts: One or several names. By default all, unless `initial` is given.
+            Naming one buys it far more work.
+        starts: One or several names. By default all but `stationary`, unless `initial` is given.
         initial: A start of your own: each parameter's value, by name; or `effects` and `mu`.
         epsilon: The distance to reach.
         max_iterations: Pairs of chains that have not met by then are censored.
@@ -118,44 +117,38 @@ def burnin(
         }
         problem = pose(design_data(groups, others.pop("sizes", None), icc, others), prior, **laws)
     check_request(problem.posterior, ess, se or {})
+    check_epsilon(epsilon, problem.posterior.error)
+    chosen = starts_by_name(starts, None if initial is None else named_initial(problem, initial))
     engine = engine_of(problem)
-    values = None if initial is None else named_initial(problem, initial)
-    table = table_of(problem, engine, asked, starts, values, settings)
-    jags = in_jags(problem, engine, table)
-    evidence = measure_all(table.tasks | jags.tasks, settings)
+    table = table_of(engine, asked, chosen, settings)
+    orders = in_jags(problem.laws, engine, table)
+    of_orders = {case: task for tasks in orders.values() for case, task in tasks.items()}
+    evidence = measure_all(table.tasks | of_orders, settings)
 
-    # A sampler's answer takes the largest of each end, so its starts share the chance of error.
-    exact: dict[Case, Bracket] = {}
+    needs: dict[Case, Needed] = {}
     for name in table.written:
-        exact |= _together(evidence, [case for case in table.chains if case[0] == name], epsilon)
-    files = {
-        case: worst(_together(evidence, orders, epsilon, len(jags.ours)).values())
-        for case, orders in jags.ours.items()
-    }
-    by_sampler = {
-        name: {start: ends for (x, start), ends in exact.items() if x == name}
-        for name in table.written
-    }
-    first = next(iter(by_sampler))
+        needs |= _together(evidence, [case for case in table.chains if case[0] == name], settings)
+    jags = {case: _together(evidence, tasks, settings) for case, tasks in orders.items()}
+    first, best = next(iter(table.written)), best_sampler(table, evidence)
     precision = {}
     if ess is not None or se:
         rng, chain = stream(seed, "precision"), engine.chain(first)
         precision = draws_needed(problem.posterior, problem.laws, chain, ess, se or {}, rng)
     predicted = {
-        case: predicted_time(chain, epsilon, settings.cap)
-        for case, chain in (table.chains.items() if icc is not None else ())
+        case: predicted_time(table.chains[case], epsilon, settings.cap)
+        for case in (table.tasks if icc is not None else ())
     }
     return Burnin(
         problem=problem,
         icc=icc,
         settings=settings,
-        samplers=by_sampler,
         table=table,
+        needs=needs,
         predicted=predicted,
-        causes=slow_causes(problem, engine, table, by_sampler[first], settings),
+        causes=slow_causes(problem, engine, table, needs, settings),
         precision=precision,
-        recommendation=advise(table.chains, table.written, exact, files),
-        jags={name: _together(evidence, orders, epsilon) for name, orders in jags.own.items()},
-        recipes=jags.recipes,
+        recommendation=advise(table, best, needs, jags),
+        best_sampler=best,
+        jags={name: found for (name, start), found in jags.items() if start == "prior"},
         evidence=evidence,
     )

@@ -4,15 +4,15 @@ A sampler is as slow as its worst trouble, so a remedy may show no gain until th
 applied. Each is therefore judged by leaving it out of a sampler that has them all.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from vcgibbs.analysis.burnin.effort import Need, Settings, Task, least_work, measure_all
+from vcgibbs.analysis.burnin.budget import REMEDY, Settings, Task
+from vcgibbs.analysis.burnin.measuring import Needed, measure_all, needed
 from vcgibbs.analysis.text import printable
-from vcgibbs.distance.bracket import Bracket, bracket
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, is_constant_within, is_nested
 from vcgibbs.samplers.interface import Engine
@@ -23,7 +23,6 @@ FAINT = 1.0  # a factor's variance over the noise in a level's mean, at its 2.5%
 START = "dispersed"  # from which brackets are narrow enough to show a gain
 CLEAR_GAIN = 2  # in an end, if the brackets overlap
 MOST_NAMES = 3
-MOST_WORK = 1e10  # for measuring one sampler
 
 
 class Remedy(NamedTuple):
@@ -111,25 +110,21 @@ def _with(steps: Sequence[str], remedies: Sequence[Remedy]) -> str:
     return "+".join([*(replaced.get(step, step) for step in steps), *added])
 
 
-def _span(ends: Bracket) -> str:
-    return ends.text().replace(" to ", "-")
+def _span(need: Needed) -> str:
+    return f"about {need.about:,}" if need.about else need.bracket.text().replace(" to ", "-")
 
 
-def _gains(slow: Bracket, fast: Bracket, in_both_ends: bool) -> bool:
-    best = fast.upper or np.inf
-    upper_falls = (slow.upper or 0) >= CLEAR_GAIN * best
-    lower_falls = slow.lower >= CLEAR_GAIN * fast.lower
-    return slow.lower > best or (upper_falls and (lower_falls or not in_both_ends))
+def _gains(slow: Needed, fast: Needed, in_both_ends: bool) -> bool:
+    best = fast.bracket.upper or fast.about or np.inf
+    upper_falls = (slow.bracket.upper or slow.about or 0) >= CLEAR_GAIN * best
+    lower_falls = slow.bracket.lower >= CLEAR_GAIN * fast.bracket.lower
+    return slow.bracket.lower > best or (upper_falls and (lower_falls or not in_both_ends))
 
 
-def _timed(engine: Engine, needs: Mapping[str, Need], settings: Settings) -> dict[str, Bracket]:
-    tasks = {}
-    for spelled, need in needs.items():
-        chain = engine.chain(spelled, START)
-        least = min(least_work(chain, settings), settings.effort * MOST_WORK)
-        tasks[spelled, START] = Task(chain, spelled, need, least)
+def _timed(engine: Engine, samplers: Iterable[str], settings: Settings) -> dict[str, Needed]:
+    tasks = {(steps, START): Task(engine.chain(steps, START), steps, REMEDY) for steps in samplers}
     found = measure_all(tasks, settings._replace(progress=False))
-    return {case[0]: bracket(evidence, settings.epsilon) for case, evidence in found.items()}
+    return {steps: needed(evidence, settings) for (steps, _), evidence in found.items()}
 
 
 def measured_remedies(
@@ -149,8 +144,7 @@ def measured_remedies(
         return []
     cured, plain = _with(steps, remedies), _with(steps, [])
     without = [_with(steps, [x for x in remedies if x is not remedy]) for remedy in remedies]
-    # Of the slower samplers a lower end is enough, and that takes few pairs.
-    times = _timed(engine, {cured: Need.SHOWN} | dict.fromkeys(without, Need.LISTED), settings)
+    times = _timed(engine, [*without, cured], settings)
     others = ", once the rest are mended," * (len(remedies) > 1)
     gains = [
         (times[spelled], f"{remedy.trouble}: {remedy.cure}{others}")
@@ -158,11 +152,11 @@ def measured_remedies(
         if _gains(times[spelled], times[cured], in_both_ends=True)
     ]
     if not gains:
-        slow = times.get(plain) or _timed(engine, {plain: Need.LISTED}, settings)[plain]
+        slow = times.get(plain) or _timed(engine, [plain], settings)[plain]
         troubles = ". ".join(remedy.trouble for remedy in remedies)
         cures = " along with ".join(remedy.cure for remedy in remedies)
         gains = [(slow, f"{troubles}: {cures}")] * _gains(slow, times[cured], in_both_ends=False)
     return [
         f"{words} takes the iterations from {_span(slow)} to {_span(times[cured])}."
-        for slow, words in sorted(gains, key=lambda gain: -gain[0].lower)
+        for slow, words in sorted(gains, key=lambda gain: -gain[0].bracket.lower)
     ]

@@ -7,20 +7,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from vcgibbs.analysis.burnin.advice import Advice
+from vcgibbs.analysis.burnin.budget import Settings
 from vcgibbs.analysis.burnin.cases import Cases
-from vcgibbs.analysis.burnin.effort import Case, Settings
-from vcgibbs.analysis.burnin.jags.chains import Recipe
-from vcgibbs.analysis.burnin.jags.files import JagsRun, write_files
-from vcgibbs.analysis.burnin.jags.forms import FORMS, can_be_conjugate, orders
+from vcgibbs.analysis.burnin.jags.files import CHAINS, JagsRun, write_files
+from vcgibbs.analysis.burnin.jags.form import FORMS
+from vcgibbs.analysis.burnin.jags.priors import is_conjugate
+from vcgibbs.analysis.burnin.measuring import Case, Needed, slowest
 from vcgibbs.analysis.burnin.text import burnin_text
 from vcgibbs.diagnostics.precision import Precision
-from vcgibbs.distance.bracket import ALPHA, Bracket, distance_bounds, unmet, worst
+from vcgibbs.distance.bracket import ALPHA, Bracket, distance_bounds, unmet, upper_bounds
 from vcgibbs.distance.estimate import estimate_separation
 from vcgibbs.distance.measure import Evidence
 from vcgibbs.errors import InputError
-from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.description import describe
 from vcgibbs.problem.record import Problem
+from vcgibbs.samplers.starts import STATIONARY
 from vcgibbs.streams import stream
 from vcgibbs.wording import to_within
 
@@ -29,48 +30,83 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ESTIMATE_PAIRS = 1024
+LATER_POINTS = 20  # of a curve, past its last checkpoint
 
 
-def _in_any_order(by_order: dict[Case, Bracket]) -> dict[str, Any] | None:
+def _row(need: Needed) -> dict[str, Any]:
+    return need.bracket._asdict() | {"about": need.about, "out_of_work": need.out_of_work}
+
+
+def _in_any_order(by_order: dict[Case, Needed]) -> dict[str, Any] | None:
     """The bracket that holds the time of every order of a JAGS model's lines."""
     if not by_order:
         return None
-    lower = min(ends.lower for ends in by_order.values())
-    each = {steps: ends._asdict() for (steps, _), ends in by_order.items()}
-    return {"lower": lower, "upper": worst(by_order.values()).upper, "orders": each}
+    lower = min(need.bracket.lower for need in by_order.values())
+    each = {steps: _row(need) for (steps, _), need in by_order.items()}
+    return _row(slowest(by_order.values())) | {"lower": lower, "orders": each}
+
+
+def _at_checkpoints(evidence: Evidence, alpha: float, estimate: bool) -> dict[str, Any]:
+    lower, upper = distance_bounds(evidence, alpha)
+    k, meetings = np.array(evidence.iterations), evidence.counts.meetings
+    columns = {"k": k, "lower": lower[:, 0], "upper": upper}
+    if estimate:
+        given_unmet = estimate_separation(evidence.plan, min(ESTIMATE_PAIRS, meetings.total()))
+        found = given_unmet.T * unmet(meetings, k - 1) / meetings.total()
+        columns |= {"estimate": found[0], "estimate_se": found[1]}
+    return columns
+
+
+def _afterwards(evidence: Evidence, alpha: float) -> dict[str, Any]:
+    """From the last checkpoint until the last pair has met, there is only an upper bound."""
+    first, last = evidence.iterations[-1], min(max(evidence.counts.meetings), evidence.plan.cap)
+    k = np.unique(np.geomspace(first, max(first, last), LATER_POINTS).round().astype(int))[1:]
+    return {"k": k, "lower": np.zeros(len(k)), "upper": upper_bounds(evidence, k, alpha / 2)}
 
 
 class Burnin(NamedTuple):
     """The iterations that each sampler needs, and what to run.
 
-    `burnin`, `lower` and `starts` are the first sampler's.
+    `burnin`, `lower`, `about` and `starts` are the first sampler's.
 
     Attributes:
         icc: That of a design without data.
-        samplers: The brackets, by sampler and start.
+        needs: By sampler and start.
         predicted: The closed form's times, for a design without data.
         causes: Why the first sampler is slow, if it is.
         precision: On request, the draws that it needs after burn-in, by parameter.
-        recommendation: None if no sampler was seen to arrive.
-        jags: By sampler and order of steps, the brackets from JAGS's own initial values.
+        recommendation: None if starts were named, and no sampler was seen to arrive from them.
+        best_sampler: The one to run from exact starts.
+        jags: By sampler and order of steps, what is needed from JAGS's own initial values.
     """
 
     problem: Problem
     icc: float | None
     settings: Settings
-    samplers: dict[str, dict[str, Bracket]]
     table: Cases
+    needs: dict[Case, Needed]
     predicted: dict[Case, int | None]
     causes: list[str]
     precision: dict[str, Precision]
     recommendation: Advice | None
-    jags: dict[str, dict[Case, Bracket]]
-    recipes: dict[Case, Recipe]
+    best_sampler: str
+    jags: dict[str, dict[Case, Needed]]
     evidence: dict[Case, Evidence]
+
+    def _by_start(self, sampler: str) -> dict[str, Needed]:
+        return {start: need for (name, start), need in self.needs.items() if name == sampler}
+
+    @property
+    def samplers(self) -> dict[str, dict[str, Bracket]]:
+        """The brackets, by sampler and start."""
+        return {
+            sampler: {start: need.bracket for start, need in self._by_start(sampler).items()}
+            for sampler in self.table.written
+        }
 
     @property
     def sampler(self) -> str:
-        return next(iter(self.samplers))
+        return next(iter(self.table.written))
 
     @property
     def starts(self) -> dict[str, Bracket]:
@@ -79,29 +115,30 @@ class Burnin(NamedTuple):
     @property
     def burnin(self) -> int | None:
         """Enough iterations for every start tried; None if too few chains met."""
-        return worst(self.starts.values()).upper
+        return self._for_sampler(self.sampler)["burnin"]
 
     @property
     def lower(self) -> int:
         """Fewer iterations than this are not enough for the worst start tried."""
-        return worst(self.starts.values()).lower
+        return self._for_sampler(self.sampler)["lower"]
+
+    @property
+    def about(self) -> int | None:
+        """If there is no `burnin`, an estimate of it from a few chains."""
+        return self._for_sampler(self.sampler)["about"]
 
     def _rows(self, sampler: str) -> dict[str, dict[str, Any]]:
-        rows = {}
-        for start, ends in self.samplers[sampler].items():
-            # More work is no help to a chain that is known to need more than the cap.
-            in_reach = ends.upper is None and ends.lower <= self.settings.cap
-            short = in_reach and self.evidence[sampler, start].plan.cut_short
-            rows[start] = ends._asdict() | {"out_of_work": short}
-            if self.predicted:
-                rows[start]["predicted"] = self.predicted[sampler, start]
+        rows = {start: _row(need) for start, need in self._by_start(sampler).items()}
+        for start in rows if self.predicted else ():
+            rows[start]["predicted"] = self.predicted.get((sampler, start))
         return rows
 
     def _for_sampler(self, sampler: str) -> dict[str, Any]:
-        lower, upper = worst(self.samplers[sampler].values())
+        need = slowest(self._by_start(sampler).values())
         return {
-            "burnin": upper,
-            "lower": lower,
+            "burnin": need.bracket.upper,
+            "lower": need.bracket.lower,
+            "about": need.about,
             "starts": self._rows(sampler),
             "written": self.table.written[sampler],
             "left_out": {
@@ -126,12 +163,12 @@ class Burnin(NamedTuple):
         advice, design = self.recommendation, None
         if self.icc is not None and self.problem.data:
             design = {"sizes": [round(n) for n in self.problem.data.sizes], "icc": float(self.icc)}
-        writable = advice is not None and (advice.sampler, advice.start) in self.recipes
+        by_slices = not all(map(is_conjugate, self.problem.laws.values()))
         return describe(self.problem) | {
             "design": design,
             "samplers": list(self.samplers),
             "asked": self.table.asked,
-            "unaffordable": self.table.too_dear,
+            "unaffordable": self.table.unaffordable,
             **self._for_sampler(self.sampler),
             "epsilon": self.settings.epsilon,
             "confidence": 1 - ALPHA,
@@ -140,30 +177,25 @@ class Burnin(NamedTuple):
             "causes": self.causes,
             "precision": {name: need._asdict() for name, need in self.precision.items()} or None,
             "recommendation": advice._asdict() if advice else None,
+            "best_sampler": self.best_sampler,
             "start_text": self._start_text(),
             "jags": {x: _in_any_order(self.jags.get(x, {})) for x in FORMS} if self.jags else None,
-            "jags_must_adapt": writable and not design and not can_be_conjugate(self.problem.laws),
+            "jags_must_adapt": by_slices and not (advice and advice.start == STATIONARY),
             "jags_run": None,
         }
 
-    def write_jags(self, folder: str | Path) -> JagsRun:
-        """Write the recommendation as files for `jags run.jags`. No file is ever replaced."""
-        advice = self.recommendation
-        if advice is None or (advice.sampler, advice.start) not in self.recipes:
+    def write_jags(self, folder: str | Path, chains: int = CHAINS) -> JagsRun:
+        """Write files for `jags run.jags`, in which each chain starts at its own exact draw.
+
+        No file is ever replaced.
+        """
+        if self.best_sampler not in FORMS:
             raise InputError(
-                "no JAGS files can be written: JAGS runs three_block or mu_plus_b, from a start "
-                "that is given by parameters, such as warm, and no such chain was seen to arrive. "
-                "Give --sampler three_block --start warm, and if need be a larger --effort"
+                f"no JAGS files can be written: JAGS runs {' or '.join(FORMS)}, so name one of "
+                "those as a sampler, or name none"
             )
-        if can_be_conjugate(self.problem.laws) and not advice.exact_in_jags:
-            raise InputError(
-                "too few of the JAGS files' chains met to give a number; raise --effort"
-            )
-        recipe, rng = self.recipes[advice.sampler, advice.start], stream(self.settings.seed, "jags")
-        steps = next(orders(self.problem, recipe.form, ours=True))
-        stationary = engine_of(self.problem).chain(steps)
-        run = advice.discard, advice.exact_in_jags
-        return write_files(Path(folder), self.problem, recipe, stationary, *run, rng)
+        rng = stream(self.settings.seed, "jags")
+        return write_files(Path(folder), self.problem, self.best_sampler, chains, rng)
 
     def summary(self) -> "pd.DataFrame":
         """The brackets, by sampler and start."""
@@ -175,7 +207,7 @@ class Burnin(NamedTuple):
             for start, row in self._rows(name).items()
         ]
         table = pd.DataFrame(rows).set_index(["sampler", "start"])
-        return table.astype(dict.fromkeys({"upper", "predicted"} & set(table), "Int64"))
+        return table.astype(dict.fromkeys({"upper", "about", "predicted"} & set(table), "Int64"))
 
     def curves(self, estimate: bool = True) -> "pd.DataFrame":
         """Bounds on the distance by sampler, start and iteration k, and its direct estimate.
@@ -185,19 +217,15 @@ class Burnin(NamedTuple):
         """
         import pandas as pd
 
+        if not self.table.tasks:
+            raise InputError("no chain was measured, so there are no bounds to draw")
         frames = []
-        for sampler, start in self.table.chains:
+        for sampler, start in self.table.tasks:
             evidence = self.evidence[sampler, start]
-            lower, upper = distance_bounds(evidence, ALPHA / len(self.samplers[sampler]))
-            k, meetings = np.array(evidence.iterations), evidence.counts.meetings
-            columns = {"k": k, "lower": lower[:, 0], "upper": upper}
-            if estimate:
-                given_unmet = estimate_separation(
-                    evidence.plan, min(ESTIMATE_PAIRS, meetings.total())
-                )
-                found = given_unmet.T * unmet(meetings, k - 1) / meetings.total()
-                columns |= {"estimate": found[0], "estimate_se": found[1]}
-            frames.append(pd.DataFrame({"sampler": sampler, "start": start, **columns}))
+            alpha = ALPHA / len(self._by_start(sampler))
+            curve = pd.DataFrame(_at_checkpoints(evidence, alpha, estimate))
+            curve = pd.concat([curve, pd.DataFrame(_afterwards(evidence, alpha))])
+            frames.append(curve.assign(sampler=sampler, start=start)[["sampler", "start", *curve]])
         return pd.concat(frames, ignore_index=True)
 
     def plot(self) -> "Figure":

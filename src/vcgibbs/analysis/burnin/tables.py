@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from vcgibbs.analysis.burnin.measuring import Needed
 from vcgibbs.analysis.text import paragraph, printable, table
 from vcgibbs.distance.bracket import Bracket
-from vcgibbs.samplers.starts import STARTS
+from vcgibbs.samplers.starts import STARTS, STATIONARY
 from vcgibbs.wording import listed
 
 DESIGN = (
@@ -15,10 +16,17 @@ PROGRAMS = (
     "Each row is an exact Gibbs sampler with its steps in one order. For slice, Metropolis or HMC "
     "steps, as in Stan and PyMC, only `vcgibbs audit` of the draws can tell."
 )
+WHERE = STARTS | {STATIONARY: "each chain at its own exact draw"}
 
 
-def _span(ends: dict[str, Any]) -> str:
-    text = Bracket(ends["lower"], ends["upper"]).text()
+def span(ends: dict[str, Any]) -> str:
+    """Of a sampler, or of one of its starts."""
+    bracket = Bracket(ends["lower"], ends.get("upper", ends.get("burnin")))
+    return Needed(bracket, ends["about"]).text()
+
+
+def _cell(ends: dict[str, Any]) -> str:
+    text = f"{ends['lower']:,}+ (~{ends['about']:,})" if ends["about"] else span(ends)
     return f"{text} [{ends['predicted']:,}]" if ends.get("predicted") else text
 
 
@@ -27,25 +35,26 @@ def tables_text(result: dict[str, Any]) -> list[str]:
     samplers = {name: result[name] for name in result["samplers"]}
     starts = list(dict.fromkeys(start for each in samplers.values() for start in each["starts"]))
     worst = [
-        [printable(name), printable(each["written"]), Bracket(each["lower"], each["burnin"]).text()]
-        for name, each in samplers.items()
+        [printable(name), printable(each["written"]), span(each)] for name, each in samplers.items()
     ]
     rows = [
         [
             x,
             *(
-                _span(each["starts"][x]) if x in each["starts"] else "-"
+                _cell(each["starts"][x]) if x in each["starts"] else "-"
                 for each in samplers.values()
             ),
         ]
         for x in starts
     ]
     cells = [ends for each in samplers.values() for ends in each["starts"].values()]
-    notes = [f"{name}: {STARTS.get(name, 'the values given')}." for name in starts]
+    notes = [f"{name}: {WHERE.get(name, 'the values given')}." for name in starts]
     if any(ends.get("predicted") for ends in cells):
         notes.append("In brackets, the closed-form prediction: an approximation for many groups.")
+    if any(ends["about"] for ends in cells):
+        notes.append("20+ (~50): at least 20, and by an estimate from a few chains about 50.")
     if any(ends["out_of_work"] for ends in cells):
-        notes.append("Some upper ends are missing because the work ran out; --effort gives more.")
+        notes.append("For the upper ends that are missing, name the sampler or raise --effort.")
     return [
         table(worst, ["sampler", "the model as written", "from the worst start"]),
         table(rows, ["start", *map(printable, samplers)]),

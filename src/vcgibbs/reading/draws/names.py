@@ -9,6 +9,7 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.coding import Coding, Part
 from vcgibbs.model.parameters import Parameter
 from vcgibbs.reading.draws import codings
+from vcgibbs.reading.draws.numbered import effects_node, parameter_nodes
 from vcgibbs.reading.draws.programs import PROGRAMS, Naming, effect_names, program_of, usual_names
 
 POWERS = {"variance": 1, "sd": 2, "precision": -1}  # that make a variance of each
@@ -129,14 +130,17 @@ def _named(
     return matched
 
 
-def _candidates(each: Parameter, naming: Naming | None, coding: Coding) -> list[Candidate]:
-    """The program's names for a parameter, and then ours."""
+def _candidates(
+    each: Parameter, node: str, naming: Naming | None, coding: Coding
+) -> list[Candidate]:
+    """The program's names for a parameter, then ours, and then its `node` in our JAGS files."""
     by_scale = {role.scale: name for name, role in roles_of([each]).items()}
     parts = coding.columns.get(each.name, (Part(each.term, each.term),))
     usual = usual_names(each, parts, naming) if naming else []
     return [
         *(Candidate(by_scale[scale], name, True) for name, scale in usual),
         *(Candidate(role, role, False) for role in by_scale.values()),
+        Candidate(each.name, node, False),
     ]
 
 
@@ -172,7 +176,8 @@ def _match_parameters(
     named = _named(given, roles, present)
     spoken_for = {roles[role].parameter for role in roles if role in given}
     sought = [each for each in parameters if each.name not in spoken_for]
-    seekers = [_candidates(each, naming, coding) for each in sought]
+    nodes = parameter_nodes(parameters)
+    seekers = [_candidates(each, nodes[each.name], naming, coding) for each in sought]
     # Columns that we lack compete for the variables too: to find one is to find another coding.
     for variable, names in codings.reference_names(coding, naming):
         seekers.append([Candidate(variable, name, True) for name in names])
@@ -228,7 +233,7 @@ def match(
     program = program_of(present)
     naming, find = PROGRAMS.get(program or ""), _finder(present)
     effects, notes = {}, []
-    for factor, labels in levels.items():
+    for i, (factor, labels) in enumerate(levels.items()):
         stem = given.get(effect_role(factor, list(levels)))
         if stem is None:
             options = list(effect_names(factor, labels, naming)) if naming else []
@@ -236,6 +241,7 @@ def match(
                 prefix = "" if len(levels) == 1 else f"{factor}="
                 options.append([f"effect[{prefix}{label}]" for label in labels])
             found = next(filter(None, (_elements(find, names) for names in options)), None)
+            found = found or _by_position(find, effects_node(i, len(levels)), len(labels))
         elif stem:
             found = _elements(find, (f"{stem}[{x}]" for x in labels)) if has_labels else None
             if not found and (found := _by_position(find, stem, len(labels))):

@@ -16,6 +16,7 @@ from vcgibbs.model.prior import Prior
 from vcgibbs.samplers.starts import Start
 
 EPSILON = 0.01
+EFFORT = 2  # times the command's usual work, for the brackets that the claim rests on
 DYESTUFF = [6, 30, 1527.5, 56357.5, 58830]  # groups, observations, mean and both sums of squares
 COWLES_ROSENTHAL = Prior(0.5, 1, 0, 0, 0, 1e12)
 SIXTA = Prior(0.5, 1, 1, 1, 0, 1e12)
@@ -52,9 +53,8 @@ def compare(groups: Groups, seed: int) -> list[dict[str, Any]]:
     """A row for each published figure, with our bracket."""
     starts, ours = {"published": start(pool(groups))}, {}
     for prior in COWLES_ROSENTHAL, SIXTA:
-        result = burnin(
-            groups, prior=prior, sampler="three_block", starts=starts, epsilon=EPSILON, seed=seed
-        )
+        chain: dict[str, Any] = {"prior": prior, "sampler": "three_block", "starts": starts}
+        result = burnin(groups, **chain, epsilon=EPSILON, effort=EFFORT, seed=seed)
         ours[prior] = {"lower": result.lower, "upper": result.burnin}
     older, newer = "Cowles and Rosenthal", "Sixta, Rosenthal and Brown"
     figures = [

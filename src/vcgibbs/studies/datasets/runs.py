@@ -19,11 +19,12 @@ from vcgibbs.papers.rosenthal.overlap import lemma4_factors
 from vcgibbs.papers.rosenthal.recursion import design_of
 from vcgibbs.problem.description import describe
 from vcgibbs.problem.record import Problem
+from vcgibbs.samplers.starts import STATIONARY
 from vcgibbs.streams import stream
 from vcgibbs.studies.datasets import published
 from vcgibbs.studies.datasets.tables import OTHERS, PAPERS
 
-EFFORT = 0.5  # of the command's usual work
+EFFORT = 1.0  # times the command's usual work
 COUNTS = ["lower", "upper", *OTHERS, "published", "theorem", "upper_from_published_start"]
 
 
@@ -68,6 +69,13 @@ def _row(result: Burnin, rng: np.random.Generator) -> dict[str, Any]:
     }
 
 
+def _measure(arguments: dict[str, Any], seed: int, threads: int) -> Burnin:
+    """Every sampler is named, which buys it both ends."""
+    unmeasured: dict[str, Any] = arguments | {"starts": STATIONARY, "initial": None}
+    named: dict[str, Any] = {"sampler": list(burnin(**unmeasured).samplers)} | arguments
+    return burnin(**named, effort=EFFORT, seed=seed, threads=threads)
+
+
 def analyse(
     name: str, dataset: dict[str, Any], seed: int, threads: int = 1
 ) -> list[dict[str, Any]]:
@@ -77,7 +85,7 @@ def analyse(
     bound_prior, rows = reading.pop("cowles_rosenthal_prior", None), []
     try:
         for label, prior in priors.items():
-            result = burnin(file, prior=prior, effort=EFFORT, seed=seed, threads=threads, **reading)
+            result = _measure({"source": file, "prior": prior, **reading}, seed, threads)
             row = _row(result, stream(seed, name, label)) | {"dataset": name, "prior": label}
             row["only_starts"] = " and ".join(dataset.get("starts", [])) or None
             groups = result.problem.groups

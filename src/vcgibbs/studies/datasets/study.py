@@ -4,7 +4,7 @@ STUDY = Study(
     title="Published data sets",
     position=40,
     method="The same measurement on each data set that the config names, by the code that the "
-    "command vcgibbs burnin runs, with half its usual work. "
+    "command vcgibbs burnin runs, with every sampler named. "
     "The prior named default is that command's, with half-t laws on the standard deviations and "
     "scales from the data. Under it a chain never leaves equal effects, so the starts collapsed "
     "and zeros, which can be the slowest, are not tried. The references credit the bundled data; "

@@ -9,83 +9,153 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from support import QUICK, ROOT, dyestuff_groups, same_law
+from scipy import stats
+from support import BUGS, LEVEL, ROOT, dyestuff_groups, same_law
 
 import vcgibbs
-from vcgibbs.analysis.burnin.jags.chains import in_our_files, recipe_of
-from vcgibbs.analysis.burnin.jags.model_file import model_file
 from vcgibbs.cli.main import main
-from vcgibbs.problem.choosing import engine_of
-from vcgibbs.problem.posing import read_problem
 
-FAST = ["--sampler", "three_block", "--start", "warm", "--effort", "0.25", "--json"]
+PASTES = {"source": ROOT / "config/data/pastes.csv", "formula": "strength ~ (1|batch/cask)"}
+CHAINS = 1000
 
 
 def run(*words):
     return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
-def by_hand(text, data, initial, chains, iterations, rng):
-    """The one-way file's nodes in JAGS's order, with the priors' numbers read from its text."""
+def write(folder, chains=4, **model):
+    result = vcgibbs.burnin(**{"sampler": "three_block", "starts": "stationary"} | model)
+    return result.problem, result.write_jags(folder, chains)
+
+
+def undump(path):
+    found = re.findall(r'"(\w+)" <- c\((.*)\)', path.read_text())
+    return {name: np.array(numbers.split(","), float) for name, numbers in found}
+
+
+def starts_in(folder):
+    """By node, with a row a chain."""
+    each = list(map(undump, folder.glob("initial*.R")))
+    return {node: np.array([values[node] for values in each]) for node in each[0]}
+
+
+def by_hand(text, data, state, rng):
+    """An iteration of the one-way file in JAGS's order, with the numbers read from its text."""
     numbers = dict(re.findall(r"(\w+) ~ d\w+\(([-\d][^)]*)\)", text))
     shape, freedom = map(float, re.match(r"(\S+), (\S+) \*", numbers["between_precision"]).groups())
     (half, rate), (a2, b2), (mu0, tau0) = (
         map(float, numbers[node].split(","))
         for node in ("between_auxiliary", "within_precision", "mu")
     )
-    y, n = data["y"], data["size"]
-    nodes = "between_precision", "between_auxiliary", "within_precision", "mu"
-    between, auxiliary, within, mu = (np.full((chains, 1), initial[node]) for node in nodes)
-    for _ in range(iterations):
-        precision = between + n * within
-        theta = rng.normal((between * mu + n * within * y) / precision, precision**-0.5)
-        squares = np.square(theta - mu).sum(axis=1, keepdims=True)
-        between = rng.gamma(shape + len(y) / 2, 1 / (freedom * auxiliary + squares / 2))
-        auxiliary = rng.gamma(half + shape, 1 / (rate + freedom * between))
-        squares = data["ss_within"] + (n * (y - theta) ** 2).sum(axis=1, keepdims=True)
-        within = rng.gamma(a2 + n.sum() / 2, 1 / (b2 + squares / 2))
-        precision = tau0 + len(y) * between
-        centre = (tau0 * mu0 + between * theta.sum(axis=1, keepdims=True)) / precision
-        mu = rng.normal(centre, precision**-0.5)
-    return np.hstack([1 / between, 1 / within, mu])
+    y, n, (between, auxiliary, within, mu) = data["y"], data["size"], state
+    precision = between + n * within
+    theta = rng.normal((between * mu + n * within * y) / precision, precision**-0.5)
+    squares = np.square(theta - mu).sum(axis=1, keepdims=True)
+    between = rng.gamma(shape + len(y) / 2, 1 / (freedom * auxiliary + squares / 2))
+    auxiliary = rng.gamma(half + shape, 1 / (rate + freedom * between))
+    squares = data["ss_within"] + (n * (y - theta) ** 2).sum(axis=1, keepdims=True)
+    within = rng.gamma(a2 + n.sum() / 2, 1 / (b2 + squares / 2))
+    precision = tau0 + len(y) * between
+    centre = (tau0 * mu0 + between * theta.sum(axis=1, keepdims=True)) / precision
+    return between, auxiliary, within, rng.normal(centre, precision**-0.5)
 
 
-def test_the_chain_measured_is_the_one_that_the_files_describe(rng):
-    problem = read_problem(dyestuff_groups())
-    engine, initial = (
-        engine_of(problem),
-        {"between_variance": 9, "within_variance": 900, "mu": 1500},
-    )
-    recipe = recipe_of(problem, "three_block", initial, warm=False)
-    text, data, values, _ = model_file(problem, recipe)
-    steps, kernel = next(iter(in_our_files(problem, engine, recipe).items()))
-    chain, pairs = engine.chain(steps, initial), kernel.start_pairs(20_000, rng)
-    first = by_hand(text, data, values, 20_000, 1, rng)
-    assert same_law(first, chain.values(pairs[:, 0]))
-    theirs = by_hand(text, data, values, 20_000, 2, rng)
-    assert same_law(theirs, chain.values(kernel.advance_pairs(pairs, 1, rng)[1][:, 0]))
-    # With a fresh auxiliary variable in the first sweep too, it would be another chain.
-    assert not same_law(first, chain.draws(20_000, 1, rng)[:, 0])
+def test_the_chain_that_the_files_describe_is_stationary_from_their_starts(tmp_path, rng):
+    problem, _ = write(tmp_path, CHAINS, source=dyestuff_groups(), between="sd ~ half-t(3, 20)")
+    text, data = (tmp_path / "model.bug").read_text(), undump(tmp_path / "data.R")
+    starts, exact = starts_in(tmp_path), problem.posterior.draw(20 * CHAINS, rng)
+
+    def stays(auxiliary):
+        state = starts["between_precision"], auxiliary, starts["within_precision"], starts["mu"]
+        path = [state]
+        for _ in range(10):
+            path.append(by_hand(text, data, path[-1], rng))
+        draws = [np.hstack([1 / x[0], 1 / x[2], x[3]]) for x in (path[0], path[1], path[-1])]
+        return all(same_law(each, exact) for each in draws)
+
+    assert stays(starts["between_auxiliary"])
+    assert not stays(np.ones((CHAINS, 1)))
 
 
-def test_the_printed_audit_has_the_same_data_and_prior_and_no_file_is_replaced(tmp_path):
+@pytest.mark.parametrize("sampler", ["three_block", "mu_plus_b"])
+def test_the_starts_effects_fit_their_own_variances(sampler, tmp_path):
+    """Given its deviations, a precision has a gamma law, by which it can be made uniform."""
+    write(tmp_path, CHAINS, **PASTES, prior=(2, 3, 2, 3, 0, np.inf), sampler=sampler)
+    data, starts = undump(tmp_path / "data.R"), starts_in(tmp_path)
+    table = pd.read_csv(PASTES["source"])
+    batch, cask = pd.factorize(table.batch)[0], pd.factorize(table.batch + table.cask)[0]
+    mu, of_batch, of_cask = starts["mu"], starts["effect1"], starts["effect2"]
+    if sampler == "three_block":
+        parents = batch[np.unique(cask, return_index=True)[1]]
+        of_batch, of_cask = of_batch - mu, of_cask - of_batch[:, parents]
+    residuals = data["y"] - mu - of_batch[:, batch] - of_cask[:, cask]
+
+    def fit(precision, deviations):
+        rate = 3 + np.square(deviations).sum(axis=1) / 2
+        ranks = stats.gamma.cdf(precision[:, 0] * rate, 2 + deviations.shape[1] / 2)
+        return stats.kstest(ranks, "uniform").pvalue > LEVEL / 3
+
+    by_variance = {"between1": of_batch, "between2": of_cask, "within": residuals}
+    for name, deviations in by_variance.items():
+        assert fit(starts[f"{name}_precision"], deviations)
+        assert not fit(starts[f"{name}_precision"], deviations[::-1])
+
+
+def test_nothing_is_discarded_or_adapted_and_each_chain_has_its_own_seed(tmp_path):
+    write(tmp_path, source=dyestuff_groups(), between="sd ~ half-normal(50)")
+    commands = [line.split()[0] for line in (tmp_path / "run.jags").read_text().splitlines()]
+    assert "adapt" not in commands and "monitor" not in commands[commands.index("update") :]
+    seeds = {path.read_text().partition(".RNG.seed")[2] for path in tmp_path.glob("initial*.R")}
+    assert len(seeds) == 4
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1e4])
+@pytest.mark.parametrize("law", ["sd ~ half-normal({})", "sd ~ uniform(0, {})", "variance ~ flat"])
+def test_a_node_that_takes_slice_steps_has_a_spread_near_1(law, scale, tmp_path):
+    table = pd.read_csv(ROOT / "config/data/dyestuff.csv")
+    data = {"group": table.batch, "response": scale * table["yield"]}
+    write(tmp_path, 100, **data, between=law.format(90 * scale))
+    assert 0.3 < stats.iqr(starts_in(tmp_path)["between_scaled"]) < 3
+
+
+@pytest.mark.parametrize("sampler", ["three_block", "mu_plus_b"])
+def test_the_run_is_thinned_by_about_the_chains_memory(sampler, tmp_path):
+    _, files = write(tmp_path, **PASTES, sampler=sampler)
+    fit = vcgibbs.fit(**PASTES)
+
+    def memory(iterations):
+        chains = fit.draws(length=1 + iterations, chains=CHAINS, sampler=sampler)
+        each = [chains[name].values for name in files.names]
+        return max(stats.spearmanr(x[:, 0], x[:, -1])[0] for x in each)
+
+    assert memory(files.thin // 2) > 0.2 > memory(10 * files.thin)
+
+
+def as_jags_would_save(folder, problem, rng):
+    """Exact draws, under the names of the script's monitors."""
+    nodes = re.findall(r"monitor (\w+),", (folder / "run.jags").read_text())
+    draws = problem.posterior.draw(2000, rng)
+    columns = dict(zip(nodes, draws.T, strict=False))
+    effects = problem.posterior.draw_effects(draws, rng).values()
+    for node, values in zip(nodes[len(columns) :], effects, strict=True):
+        columns |= {f"{node}[{i}]": each for i, each in enumerate(values.T, 1)}
+    pd.DataFrame(columns).to_csv(folder / "draws.csv", index=False)
+    return folder / "draws.csv"
+
+
+def test_the_printed_audit_has_the_same_data_and_prior_and_needs_no_names(tmp_path, rng):
     source, folder = tmp_path / "it's $HOME.csv", tmp_path / "a b"
-    source.write_text((ROOT / "config/data/dyestuff.csv").read_text())
-    data = [source, "--group", "batch", "--response", "yield", "--within", "sd ~ half-t(4, 90)"]
-    result = json.loads(run("burnin", *data, *FAST, "--write-jags", folder).stdout)
-    script = (folder / "run.jags").read_text()
-    assert f"update {result['recommendation']['discard']}\nmonitor" in script
+    source.write_text(PASTES["source"].read_text())
+    data = [source, "--formula", PASTES["formula"], "--within", "sd ~ half-t(4, 9)"]
+    options = ["--start", "stationary", "--json", "--write-jags", folder]
+    result = json.loads(run("burnin", *data, *options).stdout)
     assert shlex.split(result["jags_run"]["run"])[1] == str(folder)
     *words, samples = shlex.split(result["jags_run"]["audit"])
-    assert samples == str(folder / "CODAindex.txt")
-    run("fit", *data, "--draws", tmp_path / "draws.csv")
-    audit = json.loads(run(*words[1:], tmp_path / "draws.csv", "--json").stdout)
+    assert samples == str(folder / "CODAindex.txt") and "--name" not in words
+    draws = as_jags_would_save(folder, vcgibbs.fit(**PASTES, within=data[-1]).problem, rng)
+    audit = json.loads(run(*words[1:], draws, "--json").stdout)
     assert (audit["prior"], audit["verdict"]) == (result["prior"], "consistent")
-
-    again = run("burnin", *data, *FAST, "--seed", 1, "--write-jags", folder)
-    assert "would be replaced" in again.stderr and (folder / "run.jags").read_text() == script
-    (tmp_path / "CODAchain2.txt").touch()  # which JAGS would replace
-    assert "CODAchain2.txt" in run("burnin", *data, *FAST, "--write-jags", tmp_path).stderr
+    assert {"effect[batch]", "effect[batch:cask]"} < set(audit["names"])
 
 
 def test_the_printed_audit_works_in_a_shell_whatever_the_labels_hold(tmp_path, rng):
@@ -94,49 +164,65 @@ def test_the_printed_audit_works_in_a_shell_whatever_the_labels_hold(tmp_path, r
     source, folder = tmp_path / "da\rta.csv", tmp_path / "run\n"
     table.to_csv(source, index=False)
     data = [source, "--formula", "y ~ arm +\n (1|g)\n"]
-    printed = run("burnin", *data, *FAST[:-1], "--write-jags", folder).stdout
-    commands = printed.partition("audit its draws:\n")[2].partition("\n\n")[0]
+    printed = run("burnin", *data, "--start", "stationary", "--write-jags", folder).stdout
+    commands = printed[printed.index("(cd ") :].partition("\n\n")[0]
     assert commands.replace("\n", "").isprintable()
     # In place of the two programs: JAGS leaves a mark, and the audit's arguments are handed back.
     script = f"jags() {{ : > ran; }}; vcgibbs() {{ printf '%s\\0' \"$@\"; }}\n{commands}"
     words = subprocess.check_output(["sh", "-c", script]).decode().split("\0")[:-1]
     assert (folder / "ran").exists() and words[-1] == str(folder / "CODAindex.txt")
-    problem = read_problem(source, formula=data[-1])
-    nodes = re.findall(r"monitor (\S+),", (folder / "run.jags").read_text())
-    pd.DataFrame(problem.posterior.draw(2000, rng), columns=nodes).to_csv(tmp_path / "draws.csv")
-    audit = json.loads(run(*words[:-1], tmp_path / "draws.csv", "--json").stdout)
+    draws = as_jags_would_save(folder, vcgibbs.fit(source, formula=data[-1]).problem, rng)
+    audit = json.loads(run(*words[:-1], draws, "--json").stdout)
     assert audit["verdict"] == "consistent"
     assert {f"beta[arm={label}]" for label in labels[1:]} < set(audit["names"])
 
 
-def test_names_stand_only_in_comments(rng):
-    evil = 'x\n} system("rm") é'
-    table = pd.DataFrame({"g": [evil + str(i % 4) for i in range(40)], "y": rng.normal(size=40)})
-    problem = read_problem(table.assign(h=[evil, "b"] * 10 + ["b"] * 20), formula="y ~ h + (1|g)")
-    initial = {each.name: 1.0 for each in problem.posterior.parameters}
-    text = model_file(problem, recipe_of(problem, "mu_plus_b", initial, warm=False)).text
-    assert text.isascii() and "system" in text
-    assert "system" not in re.sub("#.*", "", text)
+def test_names_stand_only_in_comments(tmp_path, rng):
+    odd = 'x\n} system("rm") é'
+    table = pd.DataFrame({"g": [odd + str(i % 4) for i in range(40)], "y": rng.normal(size=40)})
+    write(tmp_path, source=table.assign(h=[odd, "b"] * 10 + ["b"] * 20), formula="y ~ h + (1|g)")
+    texts = [path.read_text() for path in tmp_path.iterdir()]
+    assert all(text.isascii() for text in texts) and any("system" in text for text in texts)
+    assert not any("system" in re.sub("#.*", "", text) for text in texts)
 
 
-def test_where_jags_takes_slice_steps_it_adapts_and_no_number_is_promised(tmp_path):
-    options = QUICK | {"starts": "warm", "between": "sd ~ half-normal(50)"}
-    result = vcgibbs.burnin(dyestuff_groups(), **options)
-    assert "promise no number" in " ".join(repr(result).split())
-    assert not re.search(r"discard \d", repr(result))
-    result.write_jags(tmp_path)
-    assert "adapt" in (tmp_path / "run.jags").read_text()
-    assert "between_sd ~ dnorm(0, 0.0004) T(0,)" in (tmp_path / "model.bug").read_text()
+def test_many_effects_are_not_saved(tmp_path, rng):
+    write(tmp_path, sizes=3, means=rng.normal(size=5000), ss_within=10_000)
+    assert "effect" not in (tmp_path / "run.jags").read_text()
 
 
-@pytest.mark.parametrize("options", [{"starts": "data"}, {"sampler": "interweaved"}])
-def test_what_jags_cannot_run_gets_no_files(options, tmp_path):
-    result = vcgibbs.burnin(dyestuff_groups(), **QUICK | {"starts": "warm"} | options)
-    assert not result.recommendation.exact_in_jags
-    with pytest.raises(vcgibbs.InputError, match="no JAGS files"):
+def test_no_file_or_link_is_ever_replaced(tmp_path):
+    result = vcgibbs.burnin(dyestuff_groups(), starts="stationary")
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(vcgibbs.InputError, match=r"notes\.txt is a file"):
+        result.write_jags(tmp_path / "notes.txt")
+    for name in "initial4.R", "CODAchain12.txt", "samplers.txt":
+        (tmp_path / name).touch()
+        with pytest.raises(vcgibbs.InputError, match=f"{name} exists and would be replaced"):
+            result.write_jags(tmp_path)
+        (tmp_path / name).unlink()
+    (tmp_path / "data.R").symlink_to(tmp_path / "nothing")
+    with pytest.raises(vcgibbs.InputError, match="would be replaced"):
         result.write_jags(tmp_path)
+    (tmp_path / "data.R").unlink()
+    assert result.write_jags(tmp_path).samples.parent == tmp_path
 
 
-def test_a_posterior_too_narrow_for_six_digits_is_named(tmp_path):
-    data = {"sizes": 9, "means": 1e5 + np.arange(9) / 9, "ss_within": 9, "starts": "warm"}
-    assert vcgibbs.burnin(**data, **QUICK).write_jags(tmp_path).too_fine == ["mu"]
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"source": dyestuff_groups(), "sampler": "interweaved"}, "JAGS runs three_block"),
+        ({"groups": 10, "sizes": 4, "icc": 0.5}, "without data"),
+        *(({"source": dyestuff_groups(), "chains": x}, "chains") for x in (0, 2.5, 10**6)),
+    ],
+)
+def test_what_jags_cannot_run_gets_no_files(options, cause, tmp_path):
+    with pytest.raises(vcgibbs.InputError, match=cause):
+        write(tmp_path / "run", **options, prior=BUGS)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("origin", "too_fine"), [(1e5, ["mu"]), (10, [])])
+def test_a_posterior_too_narrow_for_six_digits_is_named(origin, too_fine, tmp_path):
+    _, files = write(tmp_path, sizes=9, means=origin + np.arange(9) / 9, ss_within=9)
+    assert files.too_fine == too_fine

@@ -1,1 +1,1 @@
-"""What JAGS runs on a model, and files that make it run the chain that we measured."""
+"""What JAGS runs on a model, and files that start it in the posterior."""

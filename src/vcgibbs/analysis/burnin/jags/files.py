@@ -1,27 +1,28 @@
-"""Write a run of JAGS that follows the recommendation, and is long enough to audit."""
+"""Write a run of JAGS whose chains start at exact draws, and that is long enough to audit."""
 
 import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.analysis.burnin.jags.chains import Recipe
-from vcgibbs.analysis.burnin.jags.model_file import dump, model_file
+from vcgibbs.analysis.burnin.jags.form import States, draw_states, form_of
+from vcgibbs.analysis.burnin.jags.mixing import autocorrelation_time
+from vcgibbs.analysis.burnin.jags.model_file import dump, model_file, saved_effects
+from vcgibbs.analysis.burnin.jags.priors import is_conjugate
 from vcgibbs.errors import InputError
 from vcgibbs.problem.record import Problem
-from vcgibbs.samplers.interface import Chain
+from vcgibbs.reading.draws.numbered import parameter_nodes
 
-CHAINS, DRAWS = 4, 2500  # that are saved
-EFFECTIVE = 4000  # draws in all, for the slowest parameter
-TRIAL_CHAINS, TRIAL_LENGTH, TRIAL_DRAWS = 64, 10, 200  # the length is in burn-ins
-# Where JAGS takes slice steps, which are slower than exact draws by an amount that we do not know.
-ADAPTATION, SLICE_ALLOWANCE = 2000, 10
+CHAINS, MOST_CHAINS = 4, 10_000
+DRAWS, EFFECTIVE = 2500, 1000  # that a chain saves, and the independent draws that they are worth
+SLICE_STEPS = 2  # that do as much as one exact draw
+TYPICAL_DRAWS, FEWEST_TYPICAL, MOST_EFFECTS = 1000, 50, 10**7  # the last is in all those draws
 DIGITS = 6  # that JAGS writes
 INDEX = "CODAindex.txt"
-WRITTEN = ("model.bug", "data.R", *(f"initial{i + 1}.R" for i in range(CHAINS)), "run.jags")
-MADE_BY_JAGS = (INDEX, *(f"CODAchain{i + 1}.txt" for i in range(CHAINS)), "samplers.txt")
+OF_A_RUN = r"model\.bug|data\.R|initial\d+\.R|run\.jags|samplers\.txt|CODA(index|chain\d+)\.txt"
 
 
 class JagsRun(NamedTuple):
@@ -29,8 +30,8 @@ class JagsRun(NamedTuple):
 
     Attributes:
         samples: The draws that it will write, for `audit`.
-        names: Which node is which parameter, for `audit`.
-        thin: Each of the chains saves one iteration in this many, after its burn-in.
+        names: Each parameter's node. `audit` knows them without being told.
+        thin: Each of the chains saves one iteration in this many.
         too_fine: The parameters whose posterior is too narrow for the digits that JAGS writes.
     """
 
@@ -43,62 +44,69 @@ class JagsRun(NamedTuple):
 
 def check_folder(folder: Path) -> None:
     """Neither we nor JAGS may replace a file."""
-    if folder.exists() and not folder.is_dir():
+    if not folder.exists():
+        return
+    if not folder.is_dir():
         raise InputError(f"{folder} is a file; name a folder for the JAGS files")
-    for name in *WRITTEN, *MADE_BY_JAGS:
-        if (folder / name).exists() or (folder / name).is_symlink():
-            raise InputError(f"{folder / name} exists and would be replaced; name another folder")
+    for path in sorted(folder.iterdir()):
+        if re.fullmatch(OF_A_RUN, path.name, re.IGNORECASE):
+            raise InputError(f"{path} exists and would be replaced; name another folder")
 
 
-def _thinning(stationary: Chain, burnin: int, rng: Generator) -> int:
-    """From the autocorrelation time of ranks, which the spread of many chains' averages shows."""
-    thin = math.ceil(TRIAL_LENGTH * burnin / TRIAL_DRAWS)
-    draws = stationary.draws(TRIAL_CHAINS, TRIAL_DRAWS, rng, thin)
-    ranks = draws.reshape(-1, draws.shape[2]).argsort(axis=0).argsort(axis=0).reshape(draws.shape)
-    time = TRIAL_DRAWS * thin * (ranks.mean(axis=1).var(axis=0) / ranks.var(axis=(0, 1))).max()
-    # A chain should also pass many times through its slowest region, which ranks can hide.
-    return math.ceil(max(EFFECTIVE * time / CHAINS, 100 * burnin) / DRAWS)
+def _too_fine(typical: States) -> list[str]:
+    found = []
+    for name, draws in typical.parameters.items():
+        low, middle, high = np.quantile(draws, [0.25, 0.5, 0.75])
+        last_digit = 10 ** (np.floor(np.log10(abs(middle))) + 1 - DIGITS)
+        if last_digit > (high - low) / 10:
+            found.append(name)
+    return found
 
 
-def _too_fine(problem: Problem, rng: Generator) -> list[str]:
-    low, middle, high = np.quantile(problem.posterior.draw(400, rng), [0.25, 0.5, 0.75], axis=0)
-    spacing = 10 ** (np.floor(np.log10(np.abs(middle))) + 1 - DIGITS)
-    coarse = spacing > (high - low) / 10
-    return [each.name for each, x in zip(problem.posterior.parameters, coarse, strict=True) if x]
+def _script(chains: int, saved: list[str], thin: int) -> list[str]:
+    return [
+        'model in "model.bug"',
+        'data in "data.R"',
+        f"compile, nchains({chains})",
+        *(f'parameters in "initial{i}.R", chain({i})' for i in range(1, chains + 1)),
+        "initialize",
+        'samplers to "samplers.txt"',
+        "/* No burn-in. A monitor before any update also stops JAGS from adapting. */",
+        *(f"monitor {node}, thin({thin})" for node in saved),
+        f"update {thin * DRAWS}",
+        "coda *",
+        "exit",
+    ]
 
 
 def write_files(
-    folder: Path,
-    problem: Problem,
-    recipe: Recipe,
-    stationary: Chain,
-    burnin: int,
-    exact: bool,
-    rng: Generator,
+    folder: Path, problem: Problem, sampler: str, chains: int, rng: Generator
 ) -> JagsRun:
-    """`burnin` is that of the files' chain if it is `exact`, and otherwise only a guide."""
+    """`sampler` is one of the FORMS."""
+    if not (isinstance(chains, int | np.integer) and 1 <= chains <= MOST_CHAINS):
+        raise InputError(f"chains must be a whole number from 1 to {MOST_CHAINS:,}")
     check_folder(folder)
-    model, allowance = model_file(problem, recipe), 1 if exact else SLICE_ALLOWANCE
-    thin = allowance * _thinning(stationary, burnin, rng)
-    script = [
-        'model in "model.bug"',
-        'data in "data.R"',
-        f"compile, nchains({CHAINS})",
-        *(f'parameters in "initial{i + 1}.R", chain({i + 1})' for i in range(CHAINS)),
-        "initialize",
-        'samplers to "samplers.txt"',
-        *([] if exact else [f"adapt {ADAPTATION}"]),
-        f"update {allowance * burnin}",
-        *(f"monitor {node}, thin({thin})" for node in model.nodes.values()),
-        f"update {thin * DRAWS}",
-        "coda *",
-        "exit\n",
-    ]
-    initial = dump(model.initial) + '".RNG.name" <- "base::Mersenne-Twister"\n'
-    seeded = (f'{initial}".RNG.seed" <- {seed}\n' for seed in rng.integers(1, 2**31, CHAINS))
-    texts = [model.text, dump(model.data), *seeded, "\n".join(script)]
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in zip(WRITTEN, texts, strict=True):
+    form, nodes = form_of(problem, sampler), parameter_nodes(problem.posterior.parameters)
+    effects = sum(len(term.levels) * len(term.columns) for term in form.design.terms)
+    count = min(TYPICAL_DRAWS, max(FEWEST_TYPICAL, MOST_EFFECTS // effects))
+    typical = draw_states(problem, form, count, rng)
+    model = model_file(problem, form, draw_states(problem, form, chains, rng), typical, rng)
+    time = autocorrelation_time(form, typical)
+    if not all(map(is_conjugate, problem.laws.values())):
+        time *= SLICE_STEPS
+    thin = math.ceil(time * EFFECTIVE / DRAWS)
+    script = _script(chains, [*nodes.values(), *saved_effects(form).values()], thin)
+
+    def write(name: str, text: str) -> None:
         with (folder / name).open("x", encoding="ascii", newline="\n") as file:
             file.write(text)
-    return JagsRun(folder, folder / INDEX, model.nodes, thin, _too_fine(problem, rng))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    write("model.bug", "\n".join(model.text) + "\n")
+    write("data.R", dump(model.data))
+    for i, seed in enumerate(1 + rng.choice(2**31 - 1, chains, replace=False)):
+        initial = dump({node: values[i] for node, values in model.initial.items()})
+        generator = f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {seed}\n'
+        write(f"initial{i + 1}.R", initial + generator)
+    write("run.jags", "\n".join(script) + "\n")
+    return JagsRun(folder, folder / INDEX, nodes, thin, _too_fine(typical))
