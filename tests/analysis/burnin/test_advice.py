@@ -57,6 +57,23 @@ def test_a_named_start_gets_its_measured_number_and_following_that_works():
     assert vcgibbs.burnin(DYESTUFF, prior=BUGS, initial=printed, **options).lower <= advice.discard
 
 
+def test_where_no_chain_can_be_run_the_reason_is_given_and_the_files_are_written(
+    monkeypatch, tmp_path
+):
+    def no_engine(problem):
+        raise vcgibbs.InputError("nothing runs this")
+
+    monkeypatch.setattr("vcgibbs.analysis.burnin.command.engine_of", no_engine)
+    result = vcgibbs.burnin(DYESTUFF)
+    assert result.as_dict()["unmeasured"] == "nothing runs this"
+    assert "nothing runs this" in flat(result.text(all_tables=True))
+    assert result.recommendation.start == "stationary" and list(result.starts) == ["stationary"]
+    assert (result.write_jags(tmp_path).folder / "run.jags").exists()
+    for asked in {"starts": "data"}, {"sampler": "two_block"}, {"ess": 9}, {"initial": [1, 1, 1]}:
+        with pytest.raises(vcgibbs.InputError, match="nothing runs this"):
+            vcgibbs.burnin(DYESTUFF, **asked)
+
+
 def test_no_number_from_a_named_start_is_promised_for_slice_steps():
     options = QUICK | {"epsilon": 0.1, "between": "sd ~ half-normal(50)"}
     result = vcgibbs.burnin(DYESTUFF, initial=[2000, 2500, 1500], **options)

@@ -12,6 +12,7 @@ from vcgibbs.analysis.burnin.measuring import Case
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import Laws
 from vcgibbs.samplers.interface import Chain, Engine
+from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.starts import STARTS, STATIONARY
 
 MAX_SAMPLERS = 10
@@ -30,6 +31,7 @@ class Cases(NamedTuple):
         named_starts: Whether the user chose the starts.
         left_out: The cases that cannot run, with the reason.
         unaffordable: The samplers that are left out, with the effort that each would take.
+        unmeasured: Why no chain can be run on this model, if none can.
     """
 
     chains: dict[Case, Chain]
@@ -39,6 +41,11 @@ class Cases(NamedTuple):
     named_starts: bool
     left_out: dict[Case, str]
     unaffordable: dict[str, float]
+    unmeasured: str | None = None
+
+    def of(self, sampler: str) -> list[Case]:
+        """The cases that get an answer. That from the start stationary needs no chain."""
+        return [case for case in self.chains if case[0] == sampler] or [(sampler, STATIONARY)]
 
 
 def check_epsilon(epsilon: float, error: float) -> None:
@@ -98,6 +105,16 @@ def table_of(
     written = {sampler: written[sampler] for sampler, _ in chains}
     named = list(written) if asked else []
     return Cases(chains, tasks, written, named, bool(chosen), left_out, unaffordable)
+
+
+def without_chains(reason: str, asked: Sequence[str], chosen: Mapping[str, Any]) -> Cases:
+    """Where no chain can be run, JAGS can still be started at exact draws."""
+    if set(asked) - set(FORMS) or any(start != STATIONARY for start in chosen.values()):
+        raise InputError(
+            f"{reason}; so name no start but {STATIONARY}, and no sampler but {' or '.join(FORMS)}"
+        )
+    written = {name: SAMPLERS[name].written for name in asked or FORMS}
+    return Cases({}, {}, written, list(asked), False, {}, {}, reason)
 
 
 def in_jags(laws: Laws, engine: Engine, table: Cases) -> dict[Case, dict[Case, Task]]:

@@ -4,8 +4,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from vcgibbs.analysis.burnin.advice import advise, best_sampler
-from vcgibbs.analysis.burnin.budget import Settings
-from vcgibbs.analysis.burnin.cases import Starts, check_epsilon, in_jags, starts_by_name, table_of
+from vcgibbs.analysis.burnin.budget import Settings, Task
+from vcgibbs.analysis.burnin.cases import (
+    Cases,
+    Starts,
+    check_epsilon,
+    in_jags,
+    starts_by_name,
+    table_of,
+    without_chains,
+)
 from vcgibbs.analysis.burnin.causes import slow_causes
 from vcgibbs.analysis.burnin.measuring import Case, Needed, measure_all, needed
 from vcgibbs.analysis.burnin.result import Burnin
@@ -16,7 +24,7 @@ from vcgibbs.distance.measure import Evidence
 from vcgibbs.errors import InputError
 from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import LawChoice, PriorChoice, pose, read_problem
-from vcgibbs.problem.record import Initial, named_initial
+from vcgibbs.problem.record import Initial, Problem, named_initial
 from vcgibbs.problem.without_data import design_data
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
 from vcgibbs.samplers.closed_form import predicted_time
@@ -46,6 +54,41 @@ def _together(
         case: needed(evidence[case], settings, len(cases)) if case in evidence else NO_BURNIN
         for case in cases
     }
+
+
+def _result(
+    problem: Problem,
+    icc: float | None,
+    settings: Settings,
+    table: Cases,
+    orders: Mapping[Case, Mapping[Case, Task]],
+) -> Burnin:
+    """Measure the table's cases and JAGS's `orders` of them, and advise."""
+    of_orders = {case: task for tasks in orders.values() for case, task in tasks.items()}
+    evidence = measure_all(table.tasks | of_orders, settings)
+    needs: dict[Case, Needed] = {}
+    for name in table.written:
+        needs |= _together(evidence, table.of(name), settings)
+    jags = {case: _together(evidence, tasks, settings) for case, tasks in orders.items()}
+    best = best_sampler(table, evidence)
+    predicted = {
+        case: predicted_time(table.chains[case], settings.epsilon, settings.cap)
+        for case in (table.tasks if icc is not None else ())
+    }
+    return Burnin(
+        problem=problem,
+        icc=icc,
+        settings=settings,
+        table=table,
+        needs=needs,
+        predicted=predicted,
+        causes=[],
+        precision={},
+        recommendation=advise(table, best, needs, jags),
+        best_sampler=best,
+        jags={name: found for (name, start), found in jags.items() if start == "prior"},
+        evidence=evidence,
+    )
 
 
 @with_reading_arguments
@@ -117,38 +160,18 @@ def burnin(
         }
         problem = pose(design_data(groups, others.pop("sizes", None), icc, others), prior, **laws)
     check_request(problem.posterior, ess, se or {})
-    check_epsilon(epsilon, problem.posterior.error)
     chosen = starts_by_name(starts, None if initial is None else named_initial(problem, initial))
-    engine = engine_of(problem)
+    try:
+        engine = engine_of(problem)
+    except InputError as error:
+        if ess is not None or se:
+            raise InputError(f"{error}; so ess and se cannot be estimated") from None
+        return _result(problem, icc, settings, without_chains(str(error), asked, chosen), {})
+    check_epsilon(epsilon, problem.posterior.error)
     table = table_of(engine, asked, chosen, settings)
-    orders = in_jags(problem.laws, engine, table)
-    of_orders = {case: task for tasks in orders.values() for case, task in tasks.items()}
-    evidence = measure_all(table.tasks | of_orders, settings)
-
-    needs: dict[Case, Needed] = {}
-    for name in table.written:
-        needs |= _together(evidence, [case for case in table.chains if case[0] == name], settings)
-    jags = {case: _together(evidence, tasks, settings) for case, tasks in orders.items()}
-    first, best = next(iter(table.written)), best_sampler(table, evidence)
-    precision = {}
+    result = _result(problem, icc, settings, table, in_jags(problem.laws, engine, table))
     if ess is not None or se:
-        rng, chain = stream(seed, "precision"), engine.chain(first)
+        rng, chain = stream(seed, "precision"), engine.chain(result.sampler)
         precision = draws_needed(problem.posterior, problem.laws, chain, ess, se or {}, rng)
-    predicted = {
-        case: predicted_time(table.chains[case], epsilon, settings.cap)
-        for case in (table.tasks if icc is not None else ())
-    }
-    return Burnin(
-        problem=problem,
-        icc=icc,
-        settings=settings,
-        table=table,
-        needs=needs,
-        predicted=predicted,
-        causes=slow_causes(problem, engine, table, needs, settings),
-        precision=precision,
-        recommendation=advise(table, best, needs, jags),
-        best_sampler=best,
-        jags={name: found for (name, start), found in jags.items() if start == "prior"},
-        evidence=evidence,
-    )
+        result = result._replace(precision=precision)
+    return result._replace(causes=slow_causes(problem, engine, table, result.needs, settings))

@@ -15,6 +15,7 @@ from vcgibbs.analysis.burnin.measuring import Needed, measure_all, needed
 from vcgibbs.analysis.text import printable
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, is_constant_within, is_nested
+from vcgibbs.model.parameters import ONE
 from vcgibbs.samplers.interface import Engine
 from vcgibbs.wording import listed
 
@@ -89,12 +90,17 @@ def _of_factors(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
 
 
 def _of_variances(design: Design, steps: Sequence[str], draws: Array) -> Iterator[Remedy]:
-    count, rows = len(design.factors), len(design.y)
-    within = draws[:, count] if design.errors is None else np.mean(design.errors**2)
+    by_name, rows = (
+        dict(zip((x.name for x in design.parameters), draws.T, strict=True)),
+        len(design.y),
+    )
+    within = by_name["within_variance"] if design.errors is None else np.mean(design.errors**2)
+    lone = {x.factor: by_name[x.name] for x in design.parameters if x.siblings == (ONE,)}
     faint = [
         factor.name
-        for factor, between in zip(design.terms, draws.T, strict=False)
-        if np.quantile(between * rows / len(factor.levels) / within, 0.025) < FAINT
+        for factor in design.terms
+        if factor.columns == (ONE,)
+        and np.quantile(lone[factor.name] * rows / len(factor.levels) / within, 0.025) < FAINT
         and f"scale[{factor.name}]" not in steps
     ]
     if faint:

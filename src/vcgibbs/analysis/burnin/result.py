@@ -169,6 +169,7 @@ class Burnin(NamedTuple):
             "samplers": list(self.samplers),
             "asked": self.table.asked,
             "unaffordable": self.table.unaffordable,
+            "unmeasured": self.table.unmeasured,
             **self._for_sampler(self.sampler),
             "epsilon": self.settings.epsilon,
             "confidence": 1 - ALPHA,

@@ -137,6 +137,8 @@ def _layouts(result: dict[str, Any]) -> Iterator[tuple[str, str]]:
 def burnin_text(result: dict[str, Any], all_tables: bool = False) -> str:
     """What the usual starts need and why, what to do, and the data and prior that this is for."""
     answer = _what_is_needed(result) if set(result["starts"]) - {STATIONARY} else ""
+    if result["unmeasured"]:
+        answer = paragraph(f"No burn-in was measured: {result['unmeasured']}.")
     commands = _commands(result["jags_run"]) if result["jags_run"] else []
     advice = "\n".join([paragraph(_what_to_do(result)), *commands])
     for why, data in _layouts(result):

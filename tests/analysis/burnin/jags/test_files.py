@@ -10,12 +10,16 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy import stats
-from support import BUGS, LEVEL, ROOT, dyestuff_groups, same_law
+from support import LEVEL, ROOT, dyestuff_groups, same_law
 
 import vcgibbs
 from vcgibbs.cli.main import main
 
 PASTES = {"source": ROOT / "config/data/pastes.csv", "formula": "strength ~ (1|batch/cask)"}
+SLEEP = {
+    "source": ROOT / "config/data/sleepstudy.csv",
+    "formula": "Reaction ~ Days + (Days|Subject)",
+}
 CHAINS = 1000
 
 
@@ -29,7 +33,7 @@ def write(folder, chains=4, **model):
 
 
 def undump(path):
-    found = re.findall(r'"(\w+)" <- c\((.*)\)', path.read_text())
+    found = re.findall(r'"(\w+)" <- (?:structure\()?c\((.*?)\)', path.read_text())
     return {name: np.array(numbers.split(","), float) for name, numbers in found}
 
 
@@ -99,6 +103,43 @@ def test_the_starts_effects_fit_their_own_variances(sampler, tmp_path):
     for name, deviations in by_variance.items():
         assert fit(starts[f"{name}_precision"], deviations)
         assert not fit(starts[f"{name}_precision"], deviations[::-1])
+
+
+@pytest.mark.parametrize("covariance", [None, "inverse-wishart(3, 600, 35)"])
+def test_the_starts_slopes_fit_their_own_precision_and_the_rows(covariance, tmp_path):
+    """Given the rest, the trace of a Wishart precision times its scale is chi-squared."""
+    problem, _ = write(tmp_path, CHAINS, **SLEEP, covariance=covariance)
+    text, data = (tmp_path / "model.bug").read_text(), undump(tmp_path / "data.R")
+    starts, within = starts_in(tmp_path), problem.laws["within_variance"]
+    effects, precision = starts["effect"].reshape(-1, 2, 18), starts["term_precision"]
+    intercept = starts["mu" if covariance else "mu_centred"]
+    deviations = effects - np.stack([intercept, starts["coefficient1"]], axis=1)
+    scale = deviations @ deviations.swapaxes(1, 2)
+    for j, (size, node) in enumerate(
+        re.findall(r"\[(?:1, 1|2, 2)\] <- ([\d.]+)(?: \* (\w+))?", text)
+    ):
+        scale[:, j, j] += float(size) * (starts[node][:, 0] if node else 1)
+    freedom = 18 + float(re.search(r"dwish\(\w+, (.*)\)", text)[1])
+    own = effects[:, :, data["level"].astype(int) - 1]
+    squares = np.square(data["y"] - own[:, 0] - own[:, 1] * data["x1"]).sum(axis=1)
+
+    def fits(statistics, freedom):
+        return stats.kstest(statistics, stats.chi2(freedom).cdf).pvalue > LEVEL / 2
+
+    assert fits((precision * scale.reshape(-1, 4)).sum(axis=1), 2 * freedom)
+    assert not fits((precision[::-1] * scale.reshape(-1, 4)).sum(axis=1), 2 * freedom)
+    scaled = starts["within_precision"][:, 0] * (squares + 2 * within.scale)
+    assert fits(scaled, 180 + 2 * within.shape)
+
+
+def test_the_starts_under_lkj_have_the_posteriors_law(tmp_path, rng):
+    problem, _ = write(tmp_path, CHAINS, **SLEEP, covariance="lkj(2)")
+    text, starts = (tmp_path / "model.bug").read_text(), starts_in(tmp_path)
+    units = np.array(re.findall(r"column\d_precision <- pow\((\S+) ", text), float)
+    sds = units * np.hstack([starts[f"term_column{j}_scaled"] for j in (1, 2)])
+    found = np.hstack([sds**2, 1 / starts["within_precision"], 2 * starts["term_partial1_2"] - 1])
+    exact = problem.posterior.draw(20 * CHAINS, rng)[:, :4]
+    assert same_law(found, exact) and not same_law(found * [1, 1, 1, -1], exact)
 
 
 def test_nothing_is_discarded_or_adapted_and_each_chain_has_its_own_seed(tmp_path):
@@ -213,12 +254,13 @@ def test_no_file_or_link_is_ever_replaced(tmp_path):
     [
         ({"source": dyestuff_groups(), "sampler": "interweaved"}, "JAGS runs three_block"),
         ({"groups": 10, "sizes": 4, "icc": 0.5}, "without data"),
+        (SLEEP | {"covariance": "inverse-wishart(1.5, 600, 35)"}, "at least 2"),
         *(({"source": dyestuff_groups(), "chains": x}, "chains") for x in (0, 2.5, 10**6)),
     ],
 )
 def test_what_jags_cannot_run_gets_no_files(options, cause, tmp_path):
     with pytest.raises(vcgibbs.InputError, match=cause):
-        write(tmp_path / "run", **options, prior=BUGS)
+        write(tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
 
 

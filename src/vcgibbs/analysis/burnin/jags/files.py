@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from vcgibbs.reading.draws.numbered import parameter_nodes
 
 CHAINS, MOST_CHAINS = 4, 10_000
 DRAWS, EFFECTIVE = 2500, 1000  # that a chain saves, and the independent draws that they are worth
+MOST_THINNING = 1000  # so that a run ends; the audit then says what it is worth
 SLICE_STEPS = 2  # that do as much as one exact draw
 TYPICAL_DRAWS, FEWEST_TYPICAL, MOST_EFFECTS = 1000, 50, 10**7  # the last is in all those draws
 DIGITS = 6  # that JAGS writes
@@ -90,12 +92,12 @@ def write_files(
     effects = sum(len(term.levels) * len(term.columns) for term in form.design.terms)
     count = min(TYPICAL_DRAWS, max(FEWEST_TYPICAL, MOST_EFFECTS // effects))
     typical = draw_states(problem, form, count, rng)
-    model = model_file(problem, form, draw_states(problem, form, chains, rng), typical, rng)
+    model = model_file(problem.laws, form, draw_states(problem, form, chains, rng), typical, rng)
     time = autocorrelation_time(form, typical)
     if not all(map(is_conjugate, problem.laws.values())):
         time *= SLICE_STEPS
-    thin = math.ceil(time * EFFECTIVE / DRAWS)
-    script = _script(chains, [*nodes.values(), *saved_effects(form).values()], thin)
+    thin = min(math.ceil(time * EFFECTIVE / DRAWS), MOST_THINNING)
+    script = _script(chains, list(chain(nodes.values(), *saved_effects(form).values())), thin)
 
     def write(name: str, text: str) -> None:
         with (folder / name).open("x", encoding="ascii", newline="\n") as file:

@@ -5,16 +5,17 @@ A fitted value is a sum of *summands*: each coefficient, and each column of each
 the prior mean of a finer one that multiplies the same column, whose node then includes it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.covariance import CovarianceLaw, pairs
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import Design, Term, is_constant_within, is_nested
-from vcgibbs.model.parameters import INTERCEPT, are_group_means
+from vcgibbs.model.design import Design, Laws, Term, is_constant_within, is_nested
+from vcgibbs.model.parameters import INTERCEPT, Parameter, are_group_means, covariance_name
 from vcgibbs.problem.record import Problem
 
 FORMS = ("three_block", "mu_plus_b")
@@ -44,14 +45,30 @@ class Form(NamedTuple):
     Attributes:
         design: Its rows, or the means of its groups.
         sizes: How many observations each row stands for.
+        ss_within: What the means leave out; None for rows.
         centres: What is taken from each column of X. The intercept's node is the fit there.
+        term_centres: The same for each term's columns, and its effects' nodes.
         summands: The coefficients, and then the terms, each before those that are nested in it.
     """
 
     design: Design
     sizes: Array
+    ss_within: float | None
     centres: Array
+    term_centres: list[Array]
     summands: list[Summand]
+
+    def of_term(self, term: int) -> list[int]:
+        """The positions of its summands."""
+        return [i for i, summand in enumerate(self.summands) if summand.term == term]
+
+    def own_parameters(self, term: int) -> tuple[Sequence[Parameter], Sequence[Parameter]]:
+        """A term's variances, and its correlations."""
+        own = self.design.terms[term]
+        found = [
+            x for x in self.design.parameters if (x.factor, x.siblings) == (own.name, own.columns)
+        ]
+        return found[: len(own.columns)], found[len(own.columns) :]
 
 
 class States(NamedTuple):
@@ -60,23 +77,44 @@ class States(NamedTuple):
     Attributes:
         parameters: By name.
         summands: Each summand's node, with a column a level.
-        precisions: Each term's, as a matrix.
+        covariances: That of each term's nodes, as a matrix.
     """
 
     parameters: dict[str, Array]
     summands: list[Array]
-    precisions: list[Array]
+    covariances: list[Array]
 
 
-def _rows(problem: Problem) -> tuple[Design, Array]:
+def _rows(problem: Problem) -> tuple[Design, Array, float | None]:
     if problem.design:
-        return problem.design, np.ones(problem.design.observations)
+        return problem.design, np.ones(problem.design.observations), None
     if not (groups := problem.groups):
         raise InputError("a design without data has no files to write")
     count, name = len(groups.sizes), problem.posterior.parameters[0].term
     factor = Term(name, groups.labels, np.arange(count))
     means = Design(groups.offsets, groups.origin, np.ones((count, 1)), (INTERCEPT,), (factor,))
-    return means, groups.sizes
+    return means, groups.sizes, groups.ss_within
+
+
+def column_means(columns: Array) -> Array:
+    """Of all but the first, which is an intercept. Equal columns get the very same mean."""
+    return np.array([0, *(column.copy().mean() for column in columns.T[1:])])
+
+
+def _centres_of(term: Term, laws: Laws) -> Array:
+    """A term is written for the columns that its prior is about, which keeps that conjugate."""
+    law = laws.get(covariance_name(term.name, term.columns))
+    if isinstance(law, CovarianceLaw) and law.centred and term.values is not None:
+        return column_means(term.values)
+    return np.zeros(len(term.columns))
+
+
+def _centres_of_x(design: Design, of_terms: Sequence[Summand]) -> Array:
+    """Centred covariates mix faster, but one that a term has uncentred must match that."""
+    if not design.has_intercept:
+        return np.zeros(len(design.coefficients))
+    free = [not any(np.array_equal(x, each.column) for each in of_terms) for x in design.x.T]
+    return column_means(design.x) * free
 
 
 def _homes(design: Design, summands: list[Summand], summand: int) -> Iterator[int]:
@@ -89,21 +127,21 @@ def _homes(design: Design, summands: list[Summand], summand: int) -> Iterator[in
 
 
 def form_of(problem: Problem, sampler: str) -> Form:
-    """Covariates are taken about their means, since that mixes faster."""
-    design, sizes = _rows(problem)
-    centres = np.zeros(len(design.coefficients))
-    if design.has_intercept:
-        centres[1:] = design.x[:, 1:].mean(axis=0)
-    one_level = np.zeros(len(sizes), int)
-    summands = [Summand(None, j, one_level, x) for j, x in enumerate((design.x - centres).T)]
+    design, sizes, ss_within = _rows(problem)
+    term_centres, of_terms = [_centres_of(term, problem.laws) for term in design.terms], []
     depths = [sum(is_nested(term, other) for other in design.terms) for term in design.terms]
     for t in np.argsort(depths, kind="stable").tolist():
-        summands.append(Summand(t, 0, design.terms[t].codes, np.ones(len(sizes))))
+        term = design.terms[t]
+        values = np.ones((len(sizes), 1)) if term.values is None else term.values - term_centres[t]
+        of_terms += [Summand(t, j, term.codes, column) for j, column in enumerate(values.T)]
+    centres, one_level = _centres_of_x(design, of_terms), np.zeros(len(sizes), int)
+    summands = [Summand(None, j, one_level, x) for j, x in enumerate((design.x - centres).T)]
+    summands += of_terms
     if sampler == "three_block":
         summands = [
             x._replace(home=next(_homes(design, summands, i), None)) for i, x in enumerate(summands)
         ]
-    return Form(design, sizes, centres, summands)
+    return Form(design, sizes, ss_within, centres, term_centres, summands)
 
 
 def parents(summand: Summand, home: Summand) -> Array:
@@ -111,6 +149,17 @@ def parents(summand: Summand, home: Summand) -> Array:
     found = np.empty(home.codes.max() + 1, int)
     found[home.codes] = summand.codes
     return found
+
+
+def _covariances(form: Form, term: int, parameters: dict[str, Array]) -> Array:
+    variances, correlations = form.own_parameters(term)
+    sds, width = np.sqrt([parameters[each.name] for each in variances]).T, len(variances)
+    found = sds[:, :, None] * sds[:, None, :]
+    for (i, j), each in zip(pairs(width), correlations, strict=True):
+        found[:, i, j] = found[:, j, i] = found[:, i, j] * parameters[each.name]
+    to_nodes = np.eye(width)
+    to_nodes[0] += form.term_centres[term]
+    return to_nodes @ found @ to_nodes.T
 
 
 def draw_states(problem: Problem, form: Form, count: int, rng: Generator) -> States:
@@ -121,16 +170,18 @@ def draw_states(problem: Problem, form: Form, count: int, rng: Generator) -> Sta
     parameters = {each.name: x for each, x in zip(posterior.parameters, draws.T, strict=True)}
     if are_group_means(posterior.parameters):
         effects = [effects[0] - parameters[INTERCEPT][:, None]]
-    coefficients = draws[:, draws.shape[1] - len(design.coefficients) :].copy()
-    if design.has_intercept:
-        coefficients[:, 0] += coefficients @ form.centres
-    values = [
-        coefficients[:, [summand.position]] if summand.term is None else effects[summand.term]
-        for summand in form.summands
-    ]
+    # By term, and under None for the coefficients: a node for each column.
+    columns: dict[int | None, list[Array]] = {
+        t: [effects.pop(0) for _ in term.columns] for t, term in enumerate(design.terms)
+    }
+    columns[None] = [parameters[name][:, None] for name in design.coefficients]
+    for nodes, centres in zip(columns.values(), [*form.term_centres, form.centres], strict=True):
+        if centres.any():
+            nodes[0] = nodes[0] + np.tensordot(centres, np.array(nodes), 1)
+    values = [columns[summand.term][summand.position] for summand in form.summands]
     for i, summand in enumerate(form.summands):
         if summand.home is not None:
             inherited = values[i][:, parents(summand, form.summands[summand.home])]
             values[summand.home] = values[summand.home] + inherited
-    precisions = [1 / draws[:, t, None, None] for t in range(len(design.terms))]
-    return States(parameters, values, precisions)
+    covariances = [_covariances(form, t, parameters) for t in range(len(design.terms))]
+    return States(parameters, values, covariances)

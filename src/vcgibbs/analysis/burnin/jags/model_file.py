@@ -3,23 +3,26 @@
 Nodes are numbered, so that no name or label of the user's is ever code. Names stand in comments.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
-from vcgibbs.analysis.burnin.jags.form import Form, States, Summand, parents
+from vcgibbs.analysis.burnin.jags.covariances import covariance_prior
+from vcgibbs.analysis.burnin.jags.form import Form, States, Summand, column_means, parents
 from vcgibbs.analysis.burnin.jags.priors import (
     NOTHING,
     Lines,
     coefficient_prior,
+    joined,
     number,
     variance_prior,
 )
+from vcgibbs.model.covariance import CovarianceLaw, pairs
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import CoefficientLaw
+from vcgibbs.model.design import CoefficientLaw, Laws
+from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.model.prior import VarianceLaw
-from vcgibbs.problem.record import Problem
 from vcgibbs.reading.draws.numbered import effects_node, parameter_nodes
 
 FEW_LEVELS = 100  # a factor's effects are saved if it has no more
@@ -32,7 +35,8 @@ def _numbered(form: Form, term: int) -> str:
 def _node(form: Form, summand: Summand, level: str = "") -> str:
     """For effects, `level` is the index of a level."""
     if summand.term is not None:
-        return f"effect{_numbered(form, summand.term)}[{level}]"
+        column = f", {summand.position + 1}" * (len(form.term_centres[summand.term]) > 1)
+        return f"effect{_numbered(form, summand.term)}[{level}{column}]"
     if not form.design.has_intercept:
         return f"coefficient{summand.position + 1}"
     if summand.position:
@@ -40,7 +44,11 @@ def _node(form: Form, summand: Summand, level: str = "") -> str:
     return "mu_centred" if form.centres.any() else "mu"
 
 
-def _likelihood(problem: Problem, form: Form) -> Lines:
+def _combination(nodes: Sequence[str], weights: Array) -> str:
+    return " + ".join(f"{x} * {number(c)}" for x, c in zip(nodes, weights, strict=True) if c)
+
+
+def _likelihood(form: Form) -> Lines:
     design, added, covariates = form.design, [], 0
     data = {"y": design.origin + design.y}
     for summand in form.summands:
@@ -58,9 +66,9 @@ def _likelihood(problem: Problem, form: Form) -> Lines:
     text, precision = [], "within_precision"
     if design.errors is not None:
         precision, data["se"] = "pow(se[n], -2)", design.errors
-    elif groups := problem.groups:
+    elif form.ss_within is not None:
         precision, data["size"] = "size[n] * within_precision", form.sizes
-        data["ss_within"] = np.array([max(groups.ss_within, NOTHING)])
+        data["ss_within"] = np.array([max(form.ss_within, NOTHING)])
         text = [
             "# y holds the group means: with ss_within, all that the rows can say.",
             "ss_within ~ dgamma((sum(size) - length(size)) / 2, within_precision / 2)",
@@ -83,67 +91,112 @@ def _prior_mean(form: Form, home: int) -> tuple[str, dict[str, Array]]:
     return " + ".join(added) or "0", data
 
 
-def saved_effects(form: Form) -> dict[int, str]:
-    """By term, the node that holds its effects as deviations, if they are few."""
+def saved_effects(form: Form) -> dict[int, list[str]]:
+    """By term, if its levels are few: the node that holds each column's effects as deviations."""
     terms = form.design.terms
-    few = [t for t, term in enumerate(terms) if len(term.levels) <= FEW_LEVELS]
-    return {t: effects_node(t, len(terms)) for t in few}
+    count = sum(len(term.columns) for term in terms)
+    nodes = (effects_node(i, count) for i in range(count))
+    every = {t: [next(nodes) for _ in term.columns] for t, term in enumerate(terms)}
+    return {t: own for t, own in every.items() if len(terms[t].levels) <= FEW_LEVELS}
+
+
+def _stem(form: Form, t: int) -> str:
+    """Of the nodes of a term's prior."""
+    first, *others = form.own_parameters(t)[0]
+    if others:
+        return f"term{_numbered(form, t)}"
+    return parameter_nodes(form.design.parameters)[first.name].removesuffix("_variance")
 
 
 def _effects(form: Form, t: int, starts: States) -> Lines:
-    term, own = form.design.terms[t], _numbered(form, t)
-    (position,) = (i for i, summand in enumerate(form.summands) if summand.term == t)
-    mean, data = _prior_mean(form, position)
-    body = [f"effect{own}[i] ~ dnorm({mean}, between{own}_precision)"]
+    term, node, own = form.design.terms[t], f"effect{_numbered(form, t)}", form.of_term(t)
+    means, indices = zip(*(_prior_mean(form, i) for i in own), strict=True)
+    precision, values = f"{_stem(form, t)}_precision", [starts.summands[i] for i in own]
+    if len(own) == 1:
+        body, initial = [f"{node}[i] ~ dnorm({means[0]}, {precision})"], values[0]
+    else:
+        body = [f"{node}_mean[i, {j}] <- {mean}" for j, mean in enumerate(means, 1)]
+        body.append(f"{node}[i, 1:{len(own)}] ~ dmnorm({node}_mean[i, ], {precision})")
+        initial = np.stack(values, axis=-1)
     if saved := saved_effects(form).get(t):
-        body.append(f"{saved}[i] <- effect{own}[i]" + ("" if mean == "0" else f" - ({mean})"))
-    text = [f"for (i in 1:{len(term.levels)}) {{  # {term.name!a}", *(f"  {x}" for x in body), "}"]
-    return Lines(text, {f"effect{own}": starts.summands[position]}, data)
+        deviations = [
+            _node(form, form.summands[i], "i") + ("" if mean == "0" else f" - ({mean})")
+            for i, mean in zip(own, means, strict=True)
+        ]
+        if rise := _combination([f"{x}[i]" for x in saved], form.term_centres[t]):
+            deviations[0] += f" - ({rise})"
+        body += [f"{x}[i] <- {value}" for x, value in zip(saved, deviations, strict=True)]
+    name = f"{', '.join(term.columns)} | {term.name}"
+    text = [f"for (i in 1:{len(term.levels)}) {{  # {name!a}", *(f"  {x}" for x in body), "}"]
+    return Lines(text, {node: initial}, {x: y for each in indices for x, y in each.items()})
 
 
-def _coefficients(problem: Problem, form: Form, starts: States, rng: Generator) -> Iterator[Lines]:
+def _coefficients(laws: Laws, form: Form, starts: States, rng: Generator) -> Iterator[Lines]:
     names = form.design.coefficients
     nodes = [_node(form, summand) for summand in form.summands[: len(names)]]
-    rise = " + ".join(f"{x} * {number(c)}" for x, c in zip(nodes, form.centres, strict=True) if c)
-    for name, node, values in zip(names, nodes, starts.summands, strict=False):
-        law = problem.laws[name]
+    values = np.array([each[:, 0] for each in starts.summands[: len(names)]])
+    for name, node, own in zip(names, nodes, values, strict=True):
+        law, excess = laws[name], np.zeros(len(names))  # of the node over what its law is about
         assert isinstance(law, CoefficientLaw)
-        if node == "mu_centred" and not law.centred:
-            prior = coefficient_prior(node, law, starts.parameters[name], rng, rise)
-        else:
-            prior = coefficient_prior(node, law, values[:, 0], rng)
+        if name == INTERCEPT:
+            excess = form.centres - column_means(form.design.x) * law.centred
+        prior = coefficient_prior(
+            node, law, own - excess @ values, rng, _combination(nodes, excess)
+        )
         prior.text[0] += f"  # {name!a}"
-        prior.initial[node] = values[:, 0]
+        prior.initial[node] = own
         yield prior
-    if rise:
+    if rise := _combination(nodes, form.centres):
         yield Lines([f"mu <- mu_centred - ({rise})"], {}, {})
 
 
+def _reported(form: Form, t: int) -> Lines:
+    """The variances and correlations of a term's columns as the user has them."""
+    nodes, (variances, correlations) = (
+        parameter_nodes(form.design.parameters),
+        form.own_parameters(t),
+    )
+    stem, text, data = _stem(form, t), [], {}
+    matrix, names = f"{stem}_covariance", [nodes[each.name] for each in variances]
+    if form.term_centres[t].any():
+        back = data[f"{stem}_back"] = np.eye(len(names))
+        back[0] -= form.term_centres[t]
+        text.append(f"{stem}_uncentred <- {stem}_back %*% {matrix} %*% t({stem}_back)")
+        matrix = f"{stem}_uncentred"
+    text += [f"{name} <- {matrix}[{j}, {j}]" for j, name in enumerate(names, 1)]
+    for (i, j), each in zip(pairs(len(names)), correlations, strict=True):
+        entry = f"{matrix}[{i + 1}, {j + 1}]"
+        text.append(f"{nodes[each.name]} <- {entry} / sqrt({names[i]} * {names[j]})")
+    return Lines(text, {}, data)
+
+
 def _variances(
-    problem: Problem, starts: States, typical: States, rng: Generator
+    laws: Laws, form: Form, starts: States, typical: States, rng: Generator
 ) -> Iterator[Lines]:
-    for name, node in parameter_nodes(problem.posterior.parameters).items():
-        if isinstance(law := problem.laws[name], VarianceLaw):
+    parameters = form.design.parameters
+    for t, draws in enumerate(zip(starts.covariances, typical.covariances, strict=True)):
+        own = form.own_parameters(t)[0]
+        if isinstance(joint := laws.get(own[0].covariance or ""), CovarianceLaw):
+            singly = [law for x in own if isinstance(law := laws.get(x.name), VarianceLaw)]
+            yield covariance_prior(_stem(form, t), joint, singly, *draws, rng)
+            yield _reported(form, t)
+    for each, (name, node) in zip(parameters, parameter_nodes(parameters).items(), strict=True):
+        if not each.covariance and isinstance(law := laws[name], VarianceLaw):
             stem = node.removesuffix("_variance")
             yield variance_prior(stem, law, starts.parameters[name], typical.parameters[name], rng)
             yield Lines([f"{node} <- 1 / {stem}_precision"], {}, {})
 
 
-def model_file(
-    problem: Problem, form: Form, starts: States, typical: States, rng: Generator
-) -> Lines:
+def model_file(laws: Laws, form: Form, starts: States, typical: States, rng: Generator) -> Lines:
     """Chains begin at `starts`. Other draws, the `typical` ones, set the units of slice steps."""
     pieces = [
-        _likelihood(problem, form),
+        _likelihood(form),
         *(_effects(form, t, starts) for t in range(len(form.design.terms))),
-        *_coefficients(problem, form, starts, rng),
-        *_variances(problem, starts, typical, rng),
+        *_coefficients(laws, form, starts, rng),
+        *_variances(laws, form, starts, typical, rng),
     ]
-    return Lines(
-        ["model {", *(f"  {line}" for each in pieces for line in each.text), "}"],
-        {node: values for each in pieces for node, values in each.initial.items()},
-        {name: values for each in pieces for name, values in each.data.items()},
-    )
+    whole = joined(pieces)
+    return whole._replace(text=["model {", *(f"  {line}" for line in whole.text), "}"])
 
 
 def dump(values: Mapping[str, Array]) -> str:

@@ -6,6 +6,7 @@ spread, and the chain is the same whatever the units of the data.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,14 @@ class Lines(NamedTuple):
     data: dict[str, Array]
 
 
+def joined(pieces: Sequence[Lines]) -> Lines:
+    return Lines(
+        [line for each in pieces for line in each.text],
+        {node: values for each in pieces for node, values in each.initial.items()},
+        {name: values for each in pieces for name, values in each.data.items()},
+    )
+
+
 def number(value: float) -> str:
     """In the fewest digits that lose nothing."""
     return repr(float(value)).removesuffix(".0")
@@ -43,8 +52,12 @@ def is_conjugate(law: Law) -> bool:
     return law.power > 0 or (is_inverse_gamma(law) and law.shape >= 0)
 
 
-def _spread(draws: Array) -> float:
+def spread(draws: Array) -> float:
     return float(f"{centre_and_spread(draws)[1]:.2g}")
+
+
+def _gamma(shape: float, rate: float) -> str:
+    return f"dgamma({number(max(shape, NOTHING))}, {number(max(rate, NOTHING))})"
 
 
 def _half_t(name: str, law: VarianceLaw, starts: Array, rng: Generator) -> Lines:
@@ -58,11 +71,19 @@ def _half_t(name: str, law: VarianceLaw, starts: Array, rng: Generator) -> Lines
     return Lines(text, {precision: 1 / starts, auxiliary: drawn}, {})
 
 
-def _by_slices(name: str, law: VarianceLaw, starts: Array, typical: Array) -> Lines:
-    """The node is the sd, or the power of the variance in which the law is flat."""
-    power, node = -law.shape, f"{name}_scaled"
-    unit = _spread(typical**power)
-    if law.quadratic:
+def by_slices(name: str, law: VarianceLaw, starts: Array, typical: Array) -> Lines:
+    """As `variance_prior`, for a variance that JAGS cannot draw from its conditional law.
+
+    The node is the sd, a gamma precision, or the power of the variance in which the law is flat.
+    """
+    power, node = -1 if law.shape >= 0 else -law.shape, f"{name}_scaled"
+    unit = spread(typical**power)
+    if law.shape >= 0:
+        prior = _gamma(law.shape, law.scale * unit)
+    elif law.power:
+        freedom = 2 * law.power - 1
+        prior = f"dt(0, {number(freedom * unit**2 / law.knee)}, {number(freedom)}) T(0,)"
+    elif law.quadratic:
         prior = f"dnorm(0, {number(2 * law.quadratic * unit**2)}) T(0,)"
     elif law.linear:
         prior = f"dexp({number(law.linear * unit)})"
@@ -74,7 +95,7 @@ def _by_slices(name: str, law: VarianceLaw, starts: Array, typical: Array) -> Li
         f"{name}_precision <- pow({number(unit)} * {node}, {number(-1 / power)})",
     ]
     data = {}
-    if law.scale:
+    if law.scale and law.shape < 0:
         text.append(
             f"{name}_zero ~ dpois({number(law.scale)} * {name}_precision)"
             "  # the prior's factor exp(-scale / variance)"
@@ -88,12 +109,11 @@ def variance_prior(
 ) -> Lines:
     """It defines the node `name`_precision. `starts` and `typical` are draws of the variance."""
     if not is_conjugate(law):
-        return _by_slices(name, law, starts, typical)
+        return by_slices(name, law, starts, typical)
     if law.power:
         return _half_t(name, law, starts, rng)
-    shape, rate = (number(max(x, NOTHING)) for x in (law.shape, law.scale))
     node = f"{name}_precision"
-    return Lines([f"{node} ~ dgamma({shape}, {rate})"], {node: 1 / starts}, {})
+    return Lines([f"{node} ~ {_gamma(law.shape, law.scale)}"], {node: 1 / starts}, {})
 
 
 def coefficient_prior(
