@@ -4,7 +4,9 @@ import itertools
 from functools import cache
 
 import numpy as np
+from general_literal import Point, matrix_of
 
+from vcgibbs.model.covariance import CovarianceLaw, pairs
 from vcgibbs.model.design import CoefficientLaw, Design, Term
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.prior import VarianceLaw, half_t
@@ -39,9 +41,29 @@ def simulated(shape, factors, covariates=(), keep=1.0, errors=False, intercept=T
     return Design(y - origin, origin, x[:, first:], names[first:], found, known)
 
 
-def laws_for(design, between=PROPER, within=PROPER, **others):
+def sloped(design, *terms):
+    """With these terms, each a factor's position and columns of X, and effects to go with them."""
+    rng, found, y = np.random.default_rng(8), [], design.y
+    for f, columns in terms:
+        names = tuple(f"x{j - 1}" if j else "1" for j in columns)
+        values = None if names == ("1",) else design.x[:, columns]
+        found.append(term := design.terms[f]._replace(columns=names, values=values))
+        y = y + matrix_of(term) @ rng.normal(0, 0.7, len(columns) * len(term.levels))
+    return design._replace(y=y, terms=tuple(found))
+
+
+def laws_for(design, between=PROPER, within=PROPER, covariance="huang-wand", **others):
     usual = {"between": between, "within": within, "coefficient": CoefficientLaw(1.0, 9.0)}
-    return {each.name: others.get(each.name, usual[each.kind]) for each in design.parameters}
+    found = {}
+    for each in design.parameters:
+        if each.covariance:
+            scales = (2.0, 0.6, 1.0)[: len(each.siblings)]
+            found[each.covariance] = CovarianceLaw(
+                covariance, 4.0, scales, covariance == "huang-wand"
+            )
+        else:
+            found[each.name] = others.get(each.name, usual[each.kind])
+    return found
 
 
 def held_at(variance):
@@ -76,10 +98,37 @@ CASES = {
 }
 
 
+def _binary(design):
+    """Some levels then have only one value of the covariate, and cannot tell their slope."""
+    return design._replace(x=np.column_stack([design.x[:, 0], design.x[:, 1] > 2.2]))
+
+
+WISHART = {"covariance": "inverse-wishart"}
+SLOPES = {
+    "a slope": (sloped(simulated((14, 4), ["a"], ["b", "a"]), (0, [0, 1])), {}),
+    "two slopes": (sloped(simulated((14, 5), ["a"], ["b", "b"]), (0, [0, 1, 2])), WISHART),
+    "a slope that some levels lack": (
+        sloped(_binary(simulated((30, 3), ["a"], ["a:b"], 0.9)), (0, [0, 1])),
+        {"mu": CoefficientLaw(0.0, 1.0, 3.0, True)},
+    ),
+    "an uncorrelated slope": (sloped(simulated((12, 4), ["a"], ["b"]), (0, [0]), (0, [1])), {}),
+    "nested and crossed slopes": (
+        sloped(
+            simulated((3, 2, 5), ["a", "a:b", "c"], ["a:b:c"], 0.9), (0, [0]), (1, [0, 1]), (2, [1])
+        ),
+        WISHART,
+    ),
+    "a slope and known errors": (
+        sloped(simulated((6, 3), ["a"], ["a:b"], errors=True), (0, [0, 1])),
+        {},
+    ),
+}
+
+
 @cache
 def case(name):
     """A design, its laws and its engine."""
-    design, choices = CASES[name]
+    design, choices = (CASES | SLOPES)[name]
     laws = laws_for(design, **choices)
     return design, laws, engine_for(design, laws)
 
@@ -96,10 +145,33 @@ def of_states(chain, states):
 def of_point(design, point):
     """The same for the literal sampler."""
     errors = 1.0 if design.errors is None else design.errors
-    parts = [b[:, factor.codes] for b, factor in zip(point.effects, design.terms, strict=True)]
+    parts = [b @ matrix_of(term).T for b, term in zip(point.effects, design.terms, strict=True)]
     parts.append(design.y + design.origin - point.beta @ design.x.T - sum(parts))
-    variances = point.variances if design.errors is None else point.variances[:, :-1]
-    return np.column_stack([variances, point.beta, _products([each / errors for each in parts])])
+    variances, correlations = list(point.variances.T[:, :, None]), []
+    for f, matrix in (point.covariances or {}).items():
+        variances[f] = own = np.einsum("nkk->nk", matrix)
+        correlations += [
+            matrix[:, j, k] / (own[:, j] * own[:, k]) ** 0.5 for j, k in pairs(own.shape[1])
+        ]
+    variances = variances if design.errors is None else variances[:-1]
+    products = _products([each / errors for each in parts])
+    return np.column_stack([*variances, *correlations, point.beta, products])
+
+
+def point_at(design, values, effects):
+    """For rows of parameters, and effects by the name of their column."""
+    by_name = dict(zip(design.parameters, values.T, strict=True))
+    variances, by_term, covariances = np.ones((len(values), len(design.terms) + 1)), [], {}
+    for f, term in enumerate(design.terms):
+        own = [x for x in by_name if (x.factor, x.siblings) == (term.name, term.columns)]
+        width, matrix = len(term.columns), np.tile(np.eye(len(term.columns)), (len(values), 1, 1))
+        by_term.append(np.hstack([effects[each.term] for each in own[:width]]))
+        variances[:, f], sds = by_name[own[0]], np.sqrt([by_name[x] for x in own[:width]]).T
+        for (j, k), each in zip(pairs(width), own[width:], strict=True):
+            matrix[:, j, k] = matrix[:, k, j] = by_name[each]
+            covariances[f] = matrix * sds[:, None] * sds[..., None]
+    variances[:, -1] = next((x for each, x in by_name.items() if each.kind == "within"), 1)
+    return Point(variances, values[:, -len(design.coefficients) :], tuple(by_term), covariances)
 
 
 def _products(parts):

@@ -8,7 +8,6 @@ Each is imported only when it is needed, which saves a second or more.
 import math
 from typing import TYPE_CHECKING
 
-from vcgibbs.errors import InputError
 from vcgibbs.formulas.design import as_design
 from vcgibbs.model.data import Data, Groups, pool
 from vcgibbs.model.design import CoefficientLaw, Design, Laws
@@ -17,7 +16,7 @@ from vcgibbs.model.laws import as_one_way
 from vcgibbs.model.one_way.posterior import FACTOR, OneWay
 from vcgibbs.model.one_way.rejection import exact_posterior
 from vcgibbs.model.one_way.scaled import make_model
-from vcgibbs.model.parameters import INTERCEPT, ONE_WAY, has_slopes
+from vcgibbs.model.parameters import INTERCEPT, ONE_WAY
 from vcgibbs.problem.default_prior import between_scale
 from vcgibbs.problem.record import Problem
 
@@ -48,8 +47,6 @@ def posterior_of(source: Design | Data, laws: Laws, groups: Groups | None = None
 def engine_of(problem: Problem, laws: Laws | None = None) -> "Engine":
     """The samplers on a problem. With other `laws`, their steps use those in place of its prior."""
     laws = laws or problem.laws
-    if has_slopes(problem.posterior.parameters):
-        raise InputError("Gibbs chains cannot yet be run with random slopes; exact draws need none")
     # A one-way model's factor is called `group`, but steps may name it by its column too.
     column = ":".join(problem.columns.group) if len(problem.levels) == 1 else ""
     if isinstance(problem.posterior, OneWay):

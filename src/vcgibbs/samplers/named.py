@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.parameters import ONE
 from vcgibbs.samplers.spelling import read_steps, spelled
 from vcgibbs.samplers.steps import (
     Outline,
@@ -37,16 +38,18 @@ def three_block(model: Outline) -> list[Step]:
     """Hierarchical centring: each term is drawn with the groups' means below it held.
 
     The intercept slides against the first factor, and each factor against the first one that is
-    nested in it. All else is drawn plainly. With one factor this is Rosenthal's sampler.
+    nested in it. If the first has slopes, all the coefficients that it spans slide as one block.
+    All else is drawn plainly. With one factor this is Rosenthal's sampler.
 
         between[a] + between[a:b] + within + slide[mu>a] + beta[x] + slide[a>a:b] + effects[a:b]
     """
     steps, factors = _variances(model), model.parents_first
-    for j in model.every_coefficient:
-        if j == 0 and model.has_intercept:
-            steps.append(slide(coefficient(0), against=factors[0]))
-        else:
-            steps.append(coefficient(j))
+    sliding = [0] if model.has_intercept else []
+    if model.columns[factors[0]] != (ONE,):
+        sliding = model.spanned_by(factors[0])
+    if sliding:
+        steps.append(slide(block(sliding, []), against=factors[0]))
+    steps += [coefficient(j) for j in model.every_coefficient if j not in sliding]
     for parent in factors:
         children = [f for f in factors if model.is_nested(f, parent)]
         if children:

@@ -32,8 +32,7 @@ def spelled(outline: Outline, step: Step) -> str:
     if step.kind == "centred":
         return "centred" + coefficients[0].removeprefix("beta")
     if step.against is not None:
-        (moved,) = coefficients + factors
-        return f"slide[{moved}>{outline.factors[step.against]}]"
+        return f"slide[{','.join(coefficients + factors)}>{outline.factors[step.against]}]"
     if not factors and len(coefficients) == 1:
         return "shift" if coefficients == [INTERCEPT] else coefficients[0]
     if not coefficients:
@@ -51,7 +50,7 @@ def short_names(outline: Outline) -> dict[str, Step]:
         names["between_auxiliary"] = through_auxiliary(between(0))
         names["scale"] = scale(0)
         names["effects"] = effects(0)
-        if outline.has_intercept:
+        if outline.has_intercept and 0 in outline.spanned_by(0):
             names["mu"] = slide(coefficient(0), against=0)
     if outline.coefficients == (INTERCEPT,):
         names["mu_marginal"] = block([0], outline.every_factor)
@@ -102,6 +101,18 @@ def _read_block(outline: Outline, name: str) -> Step | None:
     return block(coefficients, sorted({positions[x] for x in listed if x in positions}))
 
 
+def _read_slide(outline: Outline, name: str) -> Step | None:
+    """One of several coefficients."""
+    for f, factor in [*enumerate(outline.factors), (0, outline.alias)]:
+        if factor and name.startswith("slide[") and name.endswith(f">{factor}]"):
+            positions = {outline.coefficients[j]: j for j in outline.spanned_by(f)}
+            inside = name.removeprefix("slide[").removesuffix(f">{factor}]")
+            listed, unknown = _split(inside, ",", positions.__contains__)
+            if unknown is None:
+                return slide(block(sorted({positions[x] for x in listed}), []), against=f)
+    return None
+
+
 def read_steps(outline: Outline, text: str) -> list[tuple[str, Step]]:
     """Each of these steps, which are joined by +, with its name as it was written."""
     called = outline._replace(factors=(outline.alias,)) if outline.alias else outline
@@ -109,7 +120,7 @@ def read_steps(outline: Outline, text: str) -> list[tuple[str, Step]]:
     known = _full_names(outline) | offered
 
     def step_of(name: str) -> Step | None:
-        return known.get(name) or _read_block(outline, name)
+        return known.get(name) or _read_block(outline, name) or _read_slide(outline, name)
 
     names, unknown = _split(text, "+", step_of)
     if unknown is not None:

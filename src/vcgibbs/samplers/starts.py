@@ -12,8 +12,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from vcgibbs.errors import InputError
+from vcgibbs.model.covariance import pairs
 from vcgibbs.model.data import Array
-from vcgibbs.model.parameters import parameters_of
+from vcgibbs.model.parameters import Parameter
 from vcgibbs.model.prior import VarianceLaw, reaches_zero, tail_shape
 from vcgibbs.samplers.spelling import spelled
 from vcgibbs.samplers.steps import (
@@ -58,8 +59,8 @@ class Given(NamedTuple):
     """A place given by its values, in the data's units.
 
     Attributes:
-        variances: None if they are left to be drawn.
-        effects: By factor, as `ExactPosterior` defines them; None if they are all 0.
+        variances: With any correlations after them; None if they are left to be drawn.
+        effects: By column of each term, as `ExactPosterior` defines them; None if they are all 0.
     """
 
     variances: Array | None
@@ -97,12 +98,13 @@ class Origin(NamedTuple):
 def beginning_of(
     outline: Outline, start: StartChoice, levels: Sequence[int] | None = None
 ) -> Beginning | None:
-    """None if the start is stationary. `levels` counts each factor's, if there are data."""
+    """None if the start is stationary. `levels` counts each term's, if there are data."""
     if isinstance(start, Start):
         return Beginning(start, "variances")
     if isinstance(start, Mapping):
         return _from_initial(outline, start, levels)
-    ones, zeros = np.ones(len(_variance_names(outline))), np.zeros(len(outline.coefficients))
+    ones = np.array([each.is_variance for each in _of_covariances(outline)], dtype=float)
+    zeros = np.zeros(len(outline.coefficients))
     named = {name: Beginning(place, "variances") for name, place in SPREAD_STARTS.items()} | {
         "zeros": Beginning(Given(None, zeros), "variances"),
         "usual": Beginning(Given(ones, zeros), "own steps"),
@@ -126,9 +128,13 @@ def opening_steps(outline: Outline, steps: Sequence[Step], drawn: Drawn) -> tupl
     return ()
 
 
-def _variance_names(outline: Outline) -> list[str]:
-    parameters = parameters_of(outline.factors, (), within=not outline.known_errors)
-    return [each.name for each in parameters]
+def _of_covariances(outline: Outline) -> list[Parameter]:
+    """The variances, and then the correlations."""
+    return [each for each in outline.parameters if each.kind != "coefficient"]
+
+
+def _effect_names(outline: Outline) -> list[str]:
+    return [each.term for each in outline.parameters if each.kind == "between"]
 
 
 def _numbers(value: Any, name: str) -> Array:
@@ -143,7 +149,7 @@ def _numbers(value: Any, name: str) -> Array:
 
 
 def _effects_by_factor(outline: Outline, given: Any) -> list[Array]:
-    names = outline.factors
+    names = _effect_names(outline)
     if isinstance(given, Mapping) and outline.alias and set(given) == {outline.alias}:
         given = given[outline.alias]
     if not isinstance(given, Mapping) and (len(names) == 1 or np.isscalar(given)):
@@ -159,7 +165,8 @@ def _initial_effects(
     """A number for each level. One number may be given for all those of a factor."""
     effects = _effects_by_factor(outline, given)
     if levels is not None:
-        for name, values, count in zip(outline.factors, effects, levels, strict=True):
+        levels = [count for count, own in zip(levels, outline.columns, strict=True) for _ in own]
+        for name, values, count in zip(_effect_names(outline), effects, levels, strict=True):
             if values.shape not in ((), (count,)):
                 raise InputError(f"{values.size} initial effects for the {count} levels of {name}")
     none = mu if outline.is_one_way else 0.0  # those effects are the groups' means
@@ -170,13 +177,25 @@ def _initial_effects(
     return tuple(np.broadcast_to(x, count) for x, count in zip(effects, levels, strict=True))
 
 
+def _check_correlations(outline: Outline, initial: Mapping[str, Any]) -> None:
+    names = (each.name for each in outline.parameters if each.kind == "correlation")
+    for factor, columns in zip(outline.factors, outline.columns, strict=True):
+        matrix = np.eye(len(columns))
+        for (j, k), name in zip(pairs(len(columns)), names, strict=False):
+            matrix[k, j] = _numbers(initial[name], name)
+        if np.linalg.eigvalsh(matrix)[0] <= 0:
+            raise InputError(
+                f"the initial correlations of {factor} must make a positive definite matrix"
+            )
+
+
 def _from_initial(
     outline: Outline, initial: Mapping[str, Any], levels: Sequence[int] | None
 ) -> Beginning:
     def values(names: Sequence[str]) -> Array:
         return np.array([_numbers(initial[name], name) for name in names])
 
-    of_variances = _variance_names(outline)
+    of_variances = [each.name for each in _of_covariances(outline)]
     every = [*of_variances, *outline.coefficients]
     if set(initial) not in (set(every), {*every, "effects"}, {*outline.coefficients, "effects"}):
         raise InputError(
@@ -184,6 +203,8 @@ def _from_initial(
             "with effects, all the variances may be left out"
         )
     coefficients = values(outline.coefficients)
+    if of_variances[0] in initial:
+        _check_correlations(outline, initial)
     if "effects" not in initial:
         return Beginning(Given(values(of_variances), coefficients), "effects")
     effects = _initial_effects(outline, initial["effects"], coefficients[0], levels)
@@ -199,6 +220,8 @@ def unsuited_prior(
     for step in steps:
         if step.kind == "auxiliary" and not priors[variance_of(outline, step)].power:
             return f"{spelled(outline, step)} is for a half-t or half-Cauchy prior"
+        if step.kind == "scale" and len(outline.columns[step.factors[0]]) > 1:
+            return f"{spelled(outline, step)} has no exact draw for a term with several columns"
     return None
 
 

@@ -1,13 +1,14 @@
 """The steps of which samplers are made, for any model. `spelling` has their names.
 
 Factors and coefficients go by their positions in the formula. So do variances: each factor's, and
-then the residual one.
+then the residual one. Each random term counts as a factor, and if it has several columns its
+variance is their covariance matrix.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from vcgibbs.model.parameters import INTERCEPT, ONE_WAY
+from vcgibbs.model.parameters import INTERCEPT, ONE, ONE_WAY, Parameter, parameters_of
 
 
 class Step(NamedTuple):
@@ -69,9 +70,9 @@ def centred(position: int) -> Step:
 
 
 def slide(moved: Step, against: int) -> Step:
-    """A coefficient or a factor's effects, while the effects of `against` hold every fitted value.
+    """Coefficients or a factor's effects, while the effects of `against` hold every fitted value.
 
-    This is hierarchical centring. What is moved must be constant within the levels of `against`.
+    This is hierarchical centring. In each level of `against`, its columns must span what is moved.
     """
     return moved._replace(kind="slide", against=against)
 
@@ -81,9 +82,10 @@ class Outline(NamedTuple):
 
     Attributes:
         factors, coefficients: Their names. An intercept comes first.
-        slides: All those that exist.
+        slides: All those that exist, of one coefficient or one factor.
         known_errors: If so, there is no residual variance to draw.
         alias: Another name for a single factor, such as that of its column.
+        terms: Each one's grouping factor and columns, unless all are lone intercepts.
     """
 
     factors: tuple[str, ...]
@@ -91,6 +93,17 @@ class Outline(NamedTuple):
     slides: tuple[Step, ...]
     known_errors: bool = False
     alias: str = ""
+    terms: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    @property
+    def columns(self) -> list[tuple[str, ...]]:
+        """Of each term."""
+        return [columns for _, columns in self.terms] or [(ONE,)] * len(self.factors)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        groupings = [name for name, _ in self.terms] or self.factors
+        return parameters_of(groupings, self.coefficients, not self.known_errors, self.columns)
 
     @property
     def has_intercept(self) -> bool:
@@ -98,8 +111,8 @@ class Outline(NamedTuple):
 
     @property
     def is_one_way(self) -> bool:
-        """Has it one factor, and no coefficient but the intercept?"""
-        return len(self.factors) == 1 and self.coefficients == (INTERCEPT,)
+        """Has it one factor, and no coefficient or column but the intercept?"""
+        return self.columns == [(ONE,)] and self.coefficients == (INTERCEPT,)
 
     @property
     def every_coefficient(self) -> range:
@@ -122,6 +135,10 @@ class Outline(NamedTuple):
 
     def is_nested(self, child: int, parent: int) -> bool:
         return slide(effects(parent), against=child) in self.slides
+
+    def spanned_by(self, factor: int) -> list[int]:
+        """The coefficients that can slide against it."""
+        return [j for j in self.every_coefficient if slide(coefficient(j), factor) in self.slides]
 
 
 ONE_WAY_OUTLINE = Outline((ONE_WAY[0].term,), (INTERCEPT,), (slide(coefficient(0), against=0),))

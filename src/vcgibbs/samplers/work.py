@@ -29,6 +29,12 @@ GENERAL_PRICES = Prices(60, 80, 120, 130, 1700, twins=1.7)
 MU, STRATUM, MARGINAL_STRATUM = 32, 29, 4
 # The rest of the general engine: one lane's share of a product in a sparse sum, and a move's draw.
 ENTRY, DRAW = 0.12, 11
+PIVOT, LINK = 100, 100  # of a covariance matrix
+
+
+def covariance_work(width: int, copies: int) -> float:
+    """For a term with so many columns, each of which keeps so many effects."""
+    return float(width * (PIVOT + LINK * (width - 1) / 2 + ENTRY * (width + 1) * copies))
 
 
 class Typical(NamedTuple):

@@ -78,7 +78,7 @@ def test_a_remainder_is_turned_to_the_cholesky_factor_of_its_cross_products(rng)
     state, firsts = rng.standard_normal(20), np.array([8, 1, 14])
     places, expected = firsts[:, None] + np.arange(5), state.copy()
     expected[places] = np.linalg.cholesky(state[places] @ state[places].T) @ np.eye(3, 5)
-    turn_back(Remainders(factors=[3], copies=[5], firsts=[firsts]), state, np.empty(5))
+    turn_back(Remainders(columns=[3], copies=[5], firsts=[firsts]), state, np.empty(5))
     assert state == pytest.approx(expected, abs=1e-12)
 
 

@@ -4,8 +4,18 @@ import itertools
 
 import numpy as np
 import pytest
-from general_cases import CASES, case, engine_for, laws_for, of_point, of_states, simulated
-from general_literal import Point, run_literal, spread_start
+from general_cases import (
+    CASES,
+    SLOPES,
+    case,
+    engine_for,
+    laws_for,
+    of_point,
+    of_states,
+    point_at,
+    simulated,
+)
+from general_literal import run_literal, spread_start
 from support import same_law
 
 from vcgibbs.model.prior import VarianceLaw, half_t
@@ -15,11 +25,16 @@ CHAINS = 1000
 ITERATIONS = 2
 
 
+def samplers_of(engine):
+    """Those that have an exact draw in every step."""
+    return [name for name in engine.samplers if not engine.obstacle(name, "stationary")]
+
+
 def literal_path(design, laws, steps, rng, start=None):
     if start is None:
-        start = spread_start(design, CHAINS, 0.5, 2)
+        start = spread_start(design, CHAINS, 0.5, 2, laws)
         if not steps[0].startswith("between"):  # non_centred's scale reads these before its draw
-            opening = [f"between[{factor.name}]" for factor in design.terms]
+            opening = [step.replace("scale", "between") for step in steps if "scale" in step]
             (start,) = run_literal(design, laws, opening, start, 1, rng)
     path = run_literal(design, laws, steps, start, ITERATIONS, rng)
     return np.stack([of_point(design, point) for point in path], axis=1)
@@ -27,12 +42,15 @@ def literal_path(design, laws, steps, rng, start=None):
 
 def whole_state(design, rng):
     """Initial values with effects that no rotation leaves alone; and the same as a Point."""
-    effects = {factor.name: rng.normal(size=len(factor.levels)) for factor in design.terms}
+    levels = {term.name: len(term.levels) for term in design.terms}
+    effects = {
+        x.term: rng.normal(size=levels[x.factor]) for x in design.parameters if x.kind == "between"
+    }
     values = rng.uniform(0.5, 2, len(design.parameters))
-    parts = *np.split(values, [len(effects) + 1]), *effects.values()
-    variances, beta, *tiled = (np.tile(each, (CHAINS, 1)) for each in parts)
+    values[[each.kind == "correlation" for each in design.parameters]] /= -5
     initial = {each.name: x for each, x in zip(design.parameters, values, strict=True)}
-    return initial | {"effects": effects}, Point(variances, beta, tuple(tiled))
+    tiled = {name: np.tile(each, (CHAINS, 1)) for name, each in effects.items()}
+    return initial | {"effects": effects}, point_at(design, np.tile(values, (CHAINS, 1)), tiled)
 
 
 def our_path(chain, rng):
@@ -52,17 +70,32 @@ def pair_path(chain, pairs, rng):
     return np.array(path).transpose(1, 2, 0, 3)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", CASES | SLOPES)
 def test_each_sampler_has_the_literal_law_in_its_first_iterations(name, rng):
     design, laws, engine = case(name)
     given = name in ("nested", "no intercept")
     start, point = whole_state(design, rng) if given else ("dispersed", None)
-    literal = {x: literal_path(design, laws, engine.steps(x), rng, point) for x in engine.samplers}
-    ours = {x: our_path(engine.chain(x, start), rng) for x in engine.samplers}
+    names = samplers_of(engine)
+    literal = {x: literal_path(design, laws, engine.steps(x), rng, point) for x in names}
+    ours = {x: our_path(engine.chain(x, start), rng) for x in names}
     assert same_law(*(np.stack(list(each.values()), axis=1) for each in (ours, literal)))
-    if name == "nested":
+    if name in ("nested", "a slope"):
         swaps = itertools.permutations(ours, 2)
         assert not [(x, y) for x, y in swaps if same_law(ours[x], literal[y])]
+
+
+@pytest.mark.parametrize("name", ["two slopes", "a slope that some levels lack"])
+def test_slopes_from_a_whole_state_have_the_literal_law_of_their_own_prior(name, rng):
+    design, laws, engine = case(name)
+    steps = "effects[a]+between[a]+slide[beta[x0]>a]+within+block[beta]"
+    start, point = whole_state(design, rng)
+    chain = engine.chain(steps, start)
+    ours = our_path(chain, rng)
+    assert chain.initial == pytest.approx({x.name: start[x.name] for x in design.parameters})
+    assert same_law(ours, literal_path(design, laws, steps.split("+"), rng, point))
+    law = laws[key := design.parameters[0].covariance]
+    other = laws | {key: law._replace(freedom=law.freedom + 6)}
+    assert not same_law(ours, literal_path(design, other, steps.split("+"), rng, point))
 
 
 def test_spelled_steps_from_a_whole_state_have_the_literal_law(rng):
@@ -77,18 +110,15 @@ def test_spelled_steps_from_a_whole_state_have_the_literal_law(rng):
     assert chain.initial == pytest.approx({name: start[name] for name in laws})
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", CASES | SLOPES)
 def test_the_posterior_is_stationary_on_both_sides_of_a_pair(name, rng):
     """The reference has the posterior's own effects, which no sampler drew."""
     design, _, engine = case(name)
     values = engine.posterior.draw(4000, rng)
-    count = values.shape[1] - len(design.coefficients)
     effects = engine.posterior.draw_effects(values, rng)
-    effects = [b - values[:, -1:] * (name == "known errors") for b in effects.values()]
-    variances = np.column_stack([values[:, :count], np.ones(len(values))])[:, : len(effects) + 1]
-    exact = of_point(design, Point(variances, values[:, count:], tuple(effects)))
-    found = []
-    for sampler in engine.samplers:
+    effects = {key: b - values[:, -1:] * (name == "known errors") for key, b in effects.items()}
+    exact, found = of_point(design, point_at(design, values, effects)), []
+    for sampler in samplers_of(engine):
         chain = engine.chain(sampler)
         pairs = chain.start_pairs(1500, rng)
         for _ in range(4):
@@ -98,11 +128,13 @@ def test_the_posterior_is_stationary_on_both_sides_of_a_pair(name, rng):
     assert same_law(np.hstack(found), np.tile(exact, len(found)))
 
 
-@pytest.mark.parametrize("name", ["crossed", "nested, unbalanced", "one factor"])
+@pytest.mark.parametrize(
+    "name", ["crossed", "nested, unbalanced", "one factor", "a slope", "two slopes"]
+)
 def test_each_side_of_a_close_pair_has_a_single_chains_law(name, rng):
     """From two fixed states so near that every step both meets and misses often."""
     engine, together, alone = case(name)[2], [], []
-    for sampler in engine.samplers:
+    for sampler in samplers_of(engine):
         chain = engine.chain(sampler)
         first = chain.start(1, rng)
         second = first + 0.2 * (chain.advance(first, 1, rng) - first)

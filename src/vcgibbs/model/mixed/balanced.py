@@ -259,7 +259,7 @@ def _refines(fine: Array, coarse: Array) -> bool:
     return bool((of_level[fine] == coarse).all())
 
 
-def _few_rows(rows: Array, norms: Array) -> Array:
+def few_rows(rows: Array, norms: Array) -> Array:
     """The same cross-products in as few rows as their rank, without what is only rounding."""
     scaled = triangle_of(rows / norms)
     scaled[:, np.linalg.norm(scaled, axis=0) < 1e-14] = 0
@@ -285,11 +285,11 @@ def _of_one_term(design: Design, left: Array, norms: Array) -> Balanced | None:
         return None
     fits = axes.mT @ left
     within, mean = (left - axes @ fits).reshape(-1, len(norms)), fits.mean(0)
-    copies = _few_rows((fits - mean).reshape(groups, -1), np.tile(norms, width))
+    copies = few_rows((fits - mean).reshape(groups, -1), np.tile(norms, width))
     strata = (
         Stratum(float(width), (0,), math.sqrt(groups) * mean),
         Stratum(width * (groups - 1.0), (0,), copies.reshape(-1, len(norms))),
-        Stratum(float(groups * (size - width)), (), _few_rows(within, norms)),
+        Stratum(float(groups * (size - width)), (), few_rows(within, norms)),
     )
     named = design.coefficients, design.origin, term.columns
     return Balanced(design.factors, (float(size),), _trimmed(strata), *named, root)
@@ -324,9 +324,9 @@ def balanced_of(design: Design) -> Balanced | None:
         used = sum(stratum.dimensions for stratum, other in coarser if _refines(grouping, other))
         factors = tuple(f for f, each in enumerate(codes) if _refines(each, grouping))
         rows = np.sqrt(counts)[:, None] * means
-        rows = _few_rows(rows, norms) if strata else rows
+        rows = few_rows(rows, norms) if strata else rows
         strata.append(Stratum(float(len(counts) - used), factors, rows))
-    strata.append(Stratum(total - sum(s.dimensions for s in strata), (), _few_rows(left, norms)))
+    strata.append(Stratum(total - sum(s.dimensions for s in strata), (), few_rows(left, norms)))
     return Balanced(
         design.factors,
         tuple(total / len(factor.levels) for factor in design.terms),

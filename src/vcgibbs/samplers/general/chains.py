@@ -9,6 +9,7 @@ from vcgibbs.compiled import routine
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.general.compact import formula, jit
+from vcgibbs.samplers.general.covariances import draw_covariance
 from vcgibbs.samplers.general.matrices import Moves
 from vcgibbs.samplers.general.moves import (
     Scratch,
@@ -18,8 +19,8 @@ from vcgibbs.samplers.general.moves import (
     scratch_for,
     turn_back,
 )
-from vcgibbs.samplers.general.program import Program, Remainders, Variances
-from vcgibbs.samplers.general.schedule import AUXILIARY, MOVES, SCALE, Instruction
+from vcgibbs.samplers.general.program import Covariances, Program, Remainders, Variances
+from vcgibbs.samplers.general.schedule import AUXILIARY, COVARIANCE, MOVES, SCALE, Instruction
 from vcgibbs.samplers.general.sums import prior_of, regression_sums, rescale, sum_of_squares
 from vcgibbs.samplers.variances.laws import (
     given_auxiliary,
@@ -87,6 +88,7 @@ def _noise(
 def _run(
     instructions: Array,
     variances: Variances,
+    covariances: Covariances,
     moves: Moves,
     laws: Array,
     remainders: Remainders,
@@ -113,6 +115,8 @@ def _run(
                         move(moves, first, stop, state, noise, scratch)
                     elif instruction.action == SCALE:
                         _scale(variances, instruction.variance, state, noise_free, rng)
+                    elif instruction.action == COVARIANCE:
+                        draw_covariance(covariances, instruction.variance, state, noise_free, rng)
                     else:
                         _variance(variances, instruction, state, noise_free, rng)
                 turn_back(remainders, state, spare)
@@ -136,7 +140,7 @@ def run_chains(
     states, kept = np.array(starts, dtype=float, order="C"), np.empty((len(starts), draws, width))
     noise, scratch = np.zeros(len(program.noise)), scratch_for(program, states.shape[1], np.zeros)
     laws = program.path_noise if noise_free else program.noise
-    parts = program.variances, program.moves, laws, program.remainders
+    parts = program.variances, program.covariances, program.moves, laws, program.remainders
     _run(
         program.schedule.instructions,
         *parts,

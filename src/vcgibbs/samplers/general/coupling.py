@@ -17,6 +17,7 @@ from numpy.random import Generator
 from vcgibbs.model.data import Array
 from vcgibbs.model.prior import VarianceLaw
 from vcgibbs.samplers.general.compact import formula
+from vcgibbs.samplers.general.covariances import couple_covariance, draw_gammas, find_scale
 from vcgibbs.samplers.general.lanes import LANES, Number, in_lanes
 from vcgibbs.samplers.general.matrices import MoveCoupling
 from vcgibbs.samplers.general.moves import (
@@ -28,7 +29,7 @@ from vcgibbs.samplers.general.moves import (
     find_shift,
     move,
 )
-from vcgibbs.samplers.general.program import Program, Variances
+from vcgibbs.samplers.general.program import Covariances, Program, Variances
 from vcgibbs.samplers.general.schedule import AUXILIARY, Instruction, Schedule
 from vcgibbs.samplers.general.sums import prior_of, regression_sums, rescale, sum_of_squares
 from vcgibbs.samplers.interface import CHAIN, TWIN
@@ -70,6 +71,8 @@ class Batch(NamedTuple):
     drawn: Array  # by side: the variance that a `scale` step drew
     multiple: Array  # by side: how much of the shift its partner adds to the noise
     variance_gap: Array  # by side: from its partner
+    gammas: Array  # by column: the variates of a covariance's auxiliary variables
+    roots: Array  # by side: the Cholesky factor of its inverse Wishart scale
 
 
 @formula
@@ -143,6 +146,24 @@ def couple_variances(
             else:
                 draws = couple_tapered(law, other, reach, point, rng)
             states[side, v, lane], states[side + 1, v, lane] = draws
+
+
+@formula
+def couple_covariances(
+    covariances: Covariances, instruction: Instruction, batch: Batch, sides: int, rng: Generator
+) -> None:
+    """All the sides share the auxiliary variates."""
+    f, reach = instruction.variance, REACH if instruction.meets else 0.0
+    for lane in range(LANES):
+        if batch.sides[lane] > 0:
+            draw_gammas(covariances, f, batch.gammas[:, lane], rng)
+    states, roots = in_lanes(batch.states), in_lanes(batch.roots)
+    for side in range(sides):
+        find_scale(covariances, f, states[side], in_lanes(batch.gammas), roots[side])
+    for lane in range(LANES):
+        if batch.sides[lane] > 0:
+            own, own_roots = batch.states[:, :, lane], batch.roots[:, :, :, lane]
+            couple_covariance(covariances, f, reach, own, own_roots, batch.sides[lane], rng)
 
 
 @formula

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from vcgibbs.model.data import Array
+from vcgibbs.model.mixed.likelihood import triangle_of
 from vcgibbs.samplers.general.system import System
 from vcgibbs.samplers.steps import Step
 
@@ -14,10 +15,11 @@ ROUNDING = 1e-9  # a relative size below which two directions count as one
 
 
 class Directions(NamedTuple):
-    """The columns of one move's D by which it draws one factor's effects, or its coefficients."""
+    """The columns of one move's D by which it draws one column's effects, or its coefficients."""
 
     step: int  # the position of the move in the iteration
     factor: int | None  # None for the coefficients
+    first: int  # where those effects, or the coefficients, begin in a state
     columns: sparse.csc_array  # with a row for each component of a state
     deviations: sparse.csc_array  # what they add to each of the system's rows
 
@@ -50,50 +52,64 @@ class MeetingPlan(NamedTuple):
 def _of_coefficients(system: System, step: Step) -> Array:
     """How the coefficients change, a column for each direction."""
     means = system.model.means
-    if len(step.coefficients) > 1:  # orthonormal, so that an uncentred covariate costs no digits
-        return np.linalg.inv(system.triangle)
     change = np.eye(len(means))[:, step.coefficients]
+    # A block is made orthonormal, so that an uncentred covariate costs no digits.
+    if len(step.coefficients) == len(means) > 1:
+        return np.linalg.inv(system.triangle)
+    if len(step.coefficients) > 1:
+        return change @ np.linalg.inv(triangle_of(system.triangle @ change))
     if step.kind == "centred":
         change[0] = -means[step.coefficients[0]]
     return change
 
 
+def _slid(system: System, columns: sparse.sparray, against: int) -> sparse.sparray:
+    """Less the child's effects that fit the change in the fitted values, which they do exactly.
+
+    A level with too few rows leaves a choice. A coefficient that is the mean of a slope moves every
+    level's all the same.
+    """
+    model, layout = system.model, system.layout
+    child = sparse.eye_array(system.width, format="csc")[:, system.effects[against]]
+    if model.terms[against].has_slopes:
+        common, is_exact = layout.common_fit(against, layout.columns[:, : len(model.means)])
+        columns = (
+            columns - child @ sparse.csc_array(common * is_exact) @ columns[model.coefficients]
+        )
+    child = child @ system.unit_effects[against]
+    return columns - child @ (system.data @ child).T @ (system.data @ columns)
+
+
 def directions_of(system: System, position: int, step: Step) -> list[Directions]:
     """The largest factor comes first and the coefficients last, which keeps a block sparse."""
     model, identity = system.model, sparse.eye_array(system.width, format="csc")
-    plain: dict[int | None, sparse.csc_array] = {}
+    plain: list[tuple[int | None, int, sparse.sparray]] = []
     for f in sorted(step.factors, key=lambda f: -model.counts[f]):
-        plain[f] = identity[:, system.effects[f]]
+        plain += [(f, own.start, identity[:, own]) for own in system.columns_of(f)]
     if step.coefficients:
         change = sparse.csc_array(_of_coefficients(system, step))
-        plain[None] = identity[:, model.coefficients] @ change
-    if step.against is None:
-        return [
-            Directions(position, factor, columns.tocsc(), (system.rows @ columns).tocsc())
-            for factor, columns in plain.items()
-        ]
-
-    # Take away the child's effects that fit the change in the fitted values, which they do exactly.
-    ((factor, columns),) = plain.items()
-    child = identity[:, system.effects[step.against]]
-    child.data = 1 / system.lengths[child.indices]
-    columns = columns - child @ (system.data @ child).T @ (system.data @ columns)
-    deviations = (system.rows @ columns).tocsc()
-    of_data = system.row_variances[deviations.indices] == model.within
-    deviations.data[of_data] = 0  # these are rounding errors
-    deviations.eliminate_zeros()
-    return [Directions(position, factor, columns.tocsc(), deviations)]
+        plain.append((None, model.coefficients.start, identity[:, model.coefficients] @ change))
+    found = []
+    for factor, first, held in plain:
+        columns = held if step.against is None else _slid(system, held, step.against)
+        deviations = (system.rows @ columns).tocsc()
+        if step.against is not None:
+            of_data = system.row_variances[deviations.indices] == model.within
+            deviations.data[of_data] = 0  # these are rounding errors
+            deviations.eliminate_zeros()
+        found.append(Directions(position, factor, first, columns.tocsc(), deviations))
+    return found
 
 
 def _in_last_basis(system: System, parts: Sequence[Directions]) -> Array:
     """For each direction, whether the later ones fail to span it."""
     chosen: list[Array] = []
-    factors_seen: set[int] = set()
+    seen: set[int] = set()
     basis = np.empty((0, len(system.triangle)))  # of the coefficients' changes, orthonormal
     for part in reversed(parts):
         if part.factor is not None:
-            chosen.append(np.full(part.size, part.factor not in factors_seen))
-            factors_seen.add(part.factor)
+            chosen.append(np.full(part.size, part.first not in seen))
+            seen.add(part.first)
             continue
         chosen.append(np.zeros(part.size, dtype=bool))
         changes = system.triangle @ part.columns[system.model.coefficients].toarray()
@@ -128,9 +144,9 @@ def meeting_plan(system: System, parts: Sequence[Directions]) -> MeetingPlan:
     directions = sparse.hstack([part.columns for part in parts], format="csc")
     sizes, last = [part.size for part in parts], _in_last_basis(system, parts)
     steps = np.repeat([part.step for part in parts], sizes)
-    factors = np.repeat([-1 if part.factor is None else part.factor for part in parts], sizes)
+    firsts = np.repeat([part.first for part in parts], sizes)
 
-    in_order = np.flatnonzero(last)[np.argsort(factors[last], kind="stable")]
+    in_order = np.flatnonzero(last)[np.argsort(firsts[last], kind="stable")]
     first = system.model.coefficients.start
     inverse = _inverse(system, directions[first:, in_order])
     places = in_order[inverse.row], first + inverse.col

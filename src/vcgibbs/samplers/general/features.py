@@ -9,7 +9,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from vcgibbs.model.data import Array
-from vcgibbs.samplers.general.layout import Remainder
+from vcgibbs.model.parameters import ONE
+from vcgibbs.samplers.general.model import ScaledModel
 from vcgibbs.samplers.general.system import System
 
 MOST_COEFFICIENTS = 8  # that are features by themselves: a set learned from more would be noise
@@ -29,39 +30,57 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
     model, data = system.model, system.data
     z = [data[:, effects] for effects in system.effects]
     basis, triangle = np.linalg.qr(system.x)
-    # The variance of the least squares coefficients in that basis, for each unit of each variance.
-    loads = np.array(
-        [*(np.square(each.T @ basis).sum(axis=0) for each in z), np.ones(len(triangle))]
-    )
-    usual_variances = centre[: model.within + 1] @ loads
-    mean_residual = data.T @ basis[:, :1]  # along X's first column
+    by_column = [[data[:, own] for own in system.columns_of(f)] for f in model.factors]
+    along_basis = [np.array([each.T @ basis for each in own]) for own in by_column]
+    loads = [np.einsum("iln,jln->ijn", each, each) for each in along_basis]
+
+    def fit_variances(states: Array) -> Array:
+        """Those of the least squares coefficients in that basis."""
+        roots = [term.root(states) for term in model.terms]
+        of_terms = (np.einsum("iks,jks->sij", root, root) for root in roots)
+        return sum(map(np.tensordot, of_terms, loads)) + states[:, [model.within]]
+
+    usual_variances = fit_variances(centre[None])[0]
+    # Along X's first column, and one more for each slope.
+    slopes = sum(column != ONE for term in model.terms for column in term.columns)
+    mean_residual = data.T @ basis[:, : 1 + slopes]
 
     unfitted = -data[:, [model.one]].toarray()
     unfitted -= basis @ (basis.T @ unfitted)
-    # By factor: the patterns of effects that follow X's first column, and the unfitted data.
-    patterns = [each.T @ np.hstack([basis[:, :1], unfitted]) for each in z]
-    patterns = [each / np.maximum(np.linalg.norm(each, axis=0), TINY) for each in patterns]
+    # By column: the patterns of effects that follow their mean, and the unfitted data.
+    patterns = [[z.T @ np.hstack([basis[:, :1], unfitted]) for z in own] for own in by_column]
+    for term, ones, own in zip(model.terms, system.layout.ones, patterns, strict=True):
+        for each in own:
+            if term.has_slopes:
+                each[:, 0] = ones
+            each /= np.maximum(np.linalg.norm(each, axis=0), TINY)
     coarse_first = sorted(model.factors, key=lambda f: model.counts[f])
     overlaps = {(f, g): z[f].T @ z[g] for f, g in itertools.combinations(coarse_first, 2)}
 
     def of_parameters(states: Array) -> list[Array]:
-        """The log variances, and the coefficients' errors: together, singly, and in the fit."""
-        variances = states[:, : model.within + 1]
+        """The covariances, and the coefficients' errors: together, singly, and in the fit."""
         errors = (states - centre)[:, model.coefficients] @ triangle.T
         return [
             np.log(states[:, model.variances]),
+            model.scores(states),
             np.log1p(np.square(errors) @ (1 / usual_variances)),
-            np.arcsinh(errors / np.sqrt(variances @ loads))[:, :MOST_COEFFICIENTS],
+            np.arcsinh(errors / np.sqrt(fit_variances(states)))[:, :MOST_COEFFICIENTS],
             np.arcsinh(states @ mean_residual / np.sqrt(states[:, [model.within]])),
         ]
 
     def of_effects(states: Array) -> list[Array]:
         """Effects can lag far behind the parameters. Here are their products with all else."""
-        effects = [states[:, system.effects[f]] / np.sqrt(states[:, [f]]) for f in model.factors]
-        found = []
-        for f in model.factors:
-            found.append(np.log(_row_products(effects[f], effects[f]) / model.counts[f] + TINY))
-            found.append(np.arcsinh(effects[f] @ patterns[f]))
+        by_term = [
+            term.standardised(states, states[:, own].reshape(len(states), term.width, -1))
+            for term, own in zip(model.terms, system.effects, strict=True)
+        ]
+        effects, found = [each.reshape(len(states), -1) for each in by_term], []
+        for f, own in enumerate(each.transpose(1, 0, 2) for each in by_term):
+            for column, pattern in zip(own, patterns[f], strict=True):
+                found.append(np.log(_row_products(column, column) / model.counts[f] + TINY))
+                found.append(np.arcsinh(column @ pattern))
+            for first, second in itertools.combinations(own, 2):
+                found.append(np.arcsinh(_row_products(first, second) / model.counts[f]))
         for (f, g), overlap in overlaps.items():
             totals = (overlap @ effects[g].T).T  # of g's effects, over each level of f
             found.append(np.arcsinh(_row_products(totals, effects[f]) / model.counts[model.within]))
@@ -77,63 +96,57 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
     return features
 
 
-def _remainder_products(system: System, remainder: Remainder, states: Array) -> Array:
-    """Of its copies' deviations over their standard deviations, at unit posterior variance."""
-    firsts = np.array([system.effects[f].start + at for f, at in remainder.first.items()])
-    effects = states[:, firsts[:, None] + np.arange(len(firsts))]  # indexed (state, factor, copy)
-    residuals = system.lengths[firsts] @ effects
-    deviations = np.hstack([effects, residuals[:, None]])
-    deviations /= np.sqrt(states[:, [*remainder.first, system.model.within], None])
-    return deviations.mT @ deviations / np.sqrt(2 * remainder.noise_free_dimensions)
-
-
 def separation_map(
     system: System, centre: Array, covariance: Array
 ) -> Callable[[Array, Array], Array]:
     """A function from two noise-free paths to their distance apart, in posterior deviations.
 
-    It adds the gap between the log variances, whose posterior has this covariance, to that between
-    the locations' errors from their means given the variances. A remainder holds only noise, and
-    adds the gap between its cross-products.
+    It adds the gap between the log pivots and the scores, whose posterior has this covariance, to
+    that between the locations' errors from their means given those. A remainder holds only noise,
+    and adds the gap between the cross-products of its standardised deviations.
     """
-    model, row_variances = system.model, system.row_variances
+    model, remainders = system.model, system.layout.remainders
     has_data = np.arange(system.width) >= model.coefficients.start  # the locations, less remainders
-    for remainder in system.layout.remainders:
-        for f, at in remainder.first.items():
-            first = system.effects[f].start + at
+    for remainder in remainders:
+        for first in system.firsts_of(remainder):
             has_data[first : first + remainder.copies] = False
     columns = system.rows[:, has_data].T.tocsr()
-    precision = columns @ sparse.diags_array(1 / centre[row_variances]) @ columns.T
+    precision = columns @ system.row_precision(centre) @ columns.T
+    remainder_rows = [system.rows_of(each) for each in remainders]
     scales = precision.diagonal()[:, None] ** -0.5
     # The ridge keeps rounding from making the matrix singular.
     scaled = precision * scales * scales.T + 1e-15 * sparse.eye_array(len(scales))
     solve = splu(scaled.tocsc(), "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True}).solve
     whitener = np.linalg.inv(np.linalg.cholesky(covariance))
 
-    def gradient(states: Array) -> Array:
-        """Of the log density in the locations: their precision times their errors."""
-        return scales * (columns @ (system.rows @ states.T / states.T[row_variances]))
-
     def separations(path: Array, other: Array) -> Array:
-        logs = whitener @ np.log(path[:, model.variances] / other[:, model.variances]).T
-        gap = gradient(path) - gradient(other)
-        total = np.square(logs).sum(axis=0) + np.abs((gap * solve(gap)).sum(axis=0))
-        for each in system.layout.remainders:
-            own, others = (_remainder_products(system, each, x) for x in (path, other))
-            total += np.square(own - others).sum(axis=(1, 2))
+        logs = np.log(path[:, model.variances] / other[:, model.variances])
+        total = np.square(whitener @ np.hstack([logs, model.scores(path) - model.scores(other)]).T)
+        both = [(system.rows @ states.T, states) for states in (path, other)]
+        # The gradient of the log density in the locations is their precision times their errors.
+        gap = np.subtract(*(scales * (columns @ system.weighted(*each)) for each in both))
+        total = total.sum(axis=0) + np.abs((gap * solve(gap)).sum(axis=0))
+        standardised = [system.standardised(*each) for each in both]
+        for remainder, rows in zip(remainders, remainder_rows, strict=True):
+            gap = np.subtract(*(np.einsum("ics,jcs->ijs", x[rows], x[rows]) for x in standardised))
+            total += np.square(gap).sum(axis=(0, 1)) / (2 * remainder.noise_free_dimensions)
         return np.sqrt(total)
 
     return separations
 
 
-def nudge(centre: Array, spreads: Array, variances: int) -> Array:
+def nudge(model: ScaledModel, centre: Array, spreads: Array) -> Array:
     """Parameters near the centre, off it by a different amount in each.
 
-    The first few are variances, and their `spreads` are standard deviations of the logarithm.
+    `spreads` are standard deviations: of the log pivots, the scores and the coefficients.
     """
+    variances, count = model.variances, len(centre) - len(model.means)
     pattern = np.cos(math.e * np.arange(len(centre)) + 0.5)
     # A tenth of the widest variance's own size, or 1e5 deviations if that is less. With 1e20
     # levels rounding is 1e-5 deviations, which after a smaller nudge would show in the rate.
-    changes = pattern * min(1e5, 0.1 / spreads[:variances].max()) * spreads
-    changes[:variances] *= centre[:variances]
-    return centre + changes
+    changes = pattern * min(1e5, 0.1 / spreads[:count].max()) * spreads
+    state = model.states_of(centre, model.coefficients.stop)
+    scores = model.scores(state) + changes[len(variances) : count]
+    state[variances] += changes[: len(variances)] * state[variances]
+    model.set_scores(state, scores)
+    return np.r_[model.values(state)[:count], centre[count:] + changes[count:]]

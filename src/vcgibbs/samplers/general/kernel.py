@@ -95,8 +95,10 @@ class GeneralChain(NamedTuple):
         return self.sampler.work * GENERAL_PRICES.twins if self.twins else self.sampler.work
 
     def nudged(self) -> "GeneralChain":
-        centre, count = self.sampler.centre, self.sampler.system.model.variances.stop
-        values = nudge(centre.values, centre.spreads, count)
+        values = nudge(
+            self.sampler.system.model, self.sampler.centre.values, self.sampler.centre.spreads
+        )
+        count = len(values) - len(self.sampler.system.model.means)
         return self._replace(beginning=Beginning(Given(values[:count], values[count:]), "effects"))
 
     def separations(self, iterations: int) -> Array:

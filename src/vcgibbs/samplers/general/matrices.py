@@ -1,7 +1,8 @@
 """The moves of one iteration, as the sparse matrices that compiled code reads.
 
-Each direction of each move is one *draw*. Let τ be the precisions, 1/v for each variance v in the
-state. Given them, a move's draws z are normal, with a log density of
+Each direction of each move is one *draw*. Let τ be the precisions: 1/v for each variance v in the
+state, and the entries of each covariance's inverse. Given them, a move's draws z are normal, with a
+log density of
 
     − z′(Σ τ_v A_v)z / 2  −  z′(Σ τ_v H_v) state.
 
@@ -58,6 +59,8 @@ class Moves(NamedTuple):
         edges: Move m has the draws `edges[m]:edges[m + 1]`.
         directions, h: D′ and H, each with a row a draw.
         h_precisions: For each entry of H, the precision that multiplies it.
+        variances: The first so many components of a state have their reciprocals as precisions.
+        products: The rest of the precisions, as in a ScaledModel.
     """
 
     edges: Array
@@ -65,6 +68,8 @@ class Moves(NamedTuple):
     h: Sparse
     h_precisions: Array
     cholesky: CholeskyPattern
+    variances: int
+    products: Array
 
 
 class MoveCoupling(NamedTuple):
@@ -102,14 +107,14 @@ def _by_move(parts: Sequence[Directions]) -> list[list[Directions]]:
     return [list(move) for _, move in itertools.groupby(parts, key=lambda part: part.step)]
 
 
-def _fill(move: Sequence[Directions]) -> sparse.sparray:
+def _fill(system: System, move: Sequence[Directions]) -> sparse.sparray:
     """Where one move's L is not 0. Its parts are eliminated in turn, until one is dense."""
     if len(move) == 1 and move[0].factor is None:
         return sparse.coo_array(np.tri(move[0].size))
     if len(move) == 1:
         return sparse.eye_array(move[0].size)
     touched = abs(sparse.hstack([part.deviations for part in move], format="csc")).sign()
-    rest = (touched.T @ touched).tocsc()  # the pattern of what is still to be eliminated
+    rest = (touched.T @ system.link_pattern @ touched).tocsc()  # of what is still to be eliminated
     size, columns = rest.shape[0], []
     for part in move:
         count, left = part.size, rest.shape[0]
@@ -126,8 +131,10 @@ def _fill(move: Sequence[Directions]) -> sparse.sparray:
     return sparse.hstack(columns, format="csc", dtype=float)
 
 
-def _cholesky_pattern(parts: Sequence[Directions], a: Sequence[sparse.sparray]) -> CholeskyPattern:
-    factor = sparse.block_diag(list(map(_fill, _by_move(parts))), format="csc").sorted_indices()
+def _cholesky_pattern(
+    fills: Sequence[sparse.sparray], a: Sequence[sparse.sparray]
+) -> CholeskyPattern:
+    factor = sparse.block_diag(fills, format="csc").sorted_indices()
     size, rows = factor.shape[0], factor.indices
     columns = np.repeat(np.arange(size), np.diff(factor.indptr))
     left = np.flatnonzero(rows > columns)
@@ -143,10 +150,12 @@ def _cholesky_pattern(parts: Sequence[Directions], a: Sequence[sparse.sparray]) 
 
 
 def make_moves(system: System, parts: Sequence[Directions]) -> Moves:
-    """If R_v are the rows with the variance v, then A_v = (R_v D)′R_v D and H_v = (R_v D)′R_v."""
+    """If τ_v multiplies the rows R_v by S_v, then A_v = (R_v D)′S_v D and H_v = (R_v D)′S_v."""
     deviations = sparse.hstack([part.deviations for part in parts], format="csr")
-    by_variance = [deviations[rows] for rows in system.row_ranges]
-    h = [each.T @ rows for each, rows in zip(by_variance, system.by_variance, strict=True)]
+    a, h = [], []
+    for left, right in system.forms:
+        a.append((own := deviations[left].T) @ deviations[right])
+        h.append(own @ system.rows[right])
     side_by_side = by_rows(sparse.hstack(h, format="csc"))
     precisions, components = np.divmod(side_by_side.columns, system.width)
     sizes = [sum(part.size for part in move) for move in _by_move(parts)]
@@ -155,7 +164,9 @@ def make_moves(system: System, parts: Sequence[Directions]) -> Moves:
         directions=by_rows(sparse.hstack([part.columns for part in parts]).T),
         h=side_by_side._replace(columns=unsigned(components)),
         h_precisions=precisions.astype(np.uint8),
-        cholesky=_cholesky_pattern(parts, [each.T @ each for each in by_variance]),
+        cholesky=_cholesky_pattern([_fill(system, move) for move in _by_move(parts)], a),
+        variances=system.model.one + 1,
+        products=unsigned(system.model.products),
     )
 
 
@@ -163,7 +174,11 @@ def make_coupling(system: System, parts: Sequence[Directions], plan: MeetingPlan
     """A twin reverses the noise of the coefficients, and of the effects that they can imitate."""
 
     def mirrors(part: Directions) -> Array:
-        return np.eye(part.size) if part.factor is None else system.confounded[part.factor].T
+        """Those of a term all go with its first column, and span the draws of the others too."""
+        if part.factor is None:
+            return np.eye(part.size)
+        is_first = part.first == system.effects[part.factor].start
+        return system.confounded[part.factor].T if is_first else np.empty((0, 0))
 
     counts = [sum(len(mirrors(part)) for part in move) for move in _by_move(parts)]
     return MoveCoupling(
@@ -184,7 +199,7 @@ def noise_laws(system: System, parts: Sequence[Directions], noise_free: bool) ->
     the noise of each effect instead.
     """
     remainders, found = system.layout.remainders, []
-    in_use = [len(remainder.first) for remainder in remainders]
+    in_use = [len(system.firsts_of(remainder)) for remainder in remainders]
     for part in parts:
         laws = records(DrawNoise, [DrawNoise(True, 0.0)]).repeat(part.size)
         if noise_free and (remainders or part.factor is None):

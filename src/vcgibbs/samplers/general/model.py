@@ -2,27 +2,35 @@
 
 A state is one vector, in multiples of `unit`. It holds, in this order:
 
-    each factor's variance
+    each term's variance              or with several columns its first pivot, as in `terms`
     the residual variance             which is 1 if the errors are known
     the mixing variance               of which a Student-t prior is a mixture; otherwise 1
     the number 1                      which multiplies constants, and serves as a known variance
+    the other pivots, and the links
     the coefficients
-    each factor's effects             as many as `layout` keeps
+    each term's effects               column by column, as many as `layout` keeps
 
 The coefficients and the effects are the *locations*.
 """
 
+import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from vcgibbs.model.covariance import pairs, variance_laws
 from vcgibbs.model.data import Array
-from vcgibbs.model.design import CoefficientLaw, Laws
+from vcgibbs.model.design import CoefficientLaw, Design, Law, Laws
+from vcgibbs.model.groupings import columns_of
 from vcgibbs.model.mixed.balanced import Balanced
+from vcgibbs.model.mixed.layout import row_weights
+from vcgibbs.model.mixed.likelihood import triangle_of
 from vcgibbs.model.one_way.posterior import OneWay
 from vcgibbs.model.prior import VarianceLaw, in_units
 from vcgibbs.samplers.general.layout import Source
+from vcgibbs.samplers.general.terms import ScaledTerm, scaled_term
 
 UNUSED = VarianceLaw(1.0, 1.0)  # the prior of a variance that is never drawn
 
@@ -32,8 +40,8 @@ class ScaledModel(NamedTuple):
 
     Attributes:
         origin, unit: The response is measured from the one, in multiples of the other.
-        priors: That of each variance in a state.
-        counts: How many normal deviations have each of those variances.
+        priors: That of each variance before the number 1; for a covariance, of its first column's.
+        counts: How many normal deviations, or vectors of them, have each of those variances.
         means: Of the columns of X.
         prior_rows: For each coefficient whose prior is not flat, a row that gives its deviation
             from the prior's centre, over the prior's scale: a number a coefficient, and a constant.
@@ -50,6 +58,7 @@ class ScaledModel(NamedTuple):
     prior_means: Array
     student: bool
     known_errors: bool
+    terms: tuple[ScaledTerm, ...]
 
     @property
     def factors(self) -> range:
@@ -69,27 +78,97 @@ class ScaledModel(NamedTuple):
         return self.within + 2
 
     @property
-    def variances(self) -> slice:
-        """Those that are parameters of the model."""
-        return slice(0, self.within if self.known_errors else self.within + 1)
+    def has_slopes(self) -> bool:
+        return any(term.has_slopes for term in self.terms)
+
+    @property
+    def variances(self) -> Array:
+        """The positions of the pivots and the residual variance, in the parameters' order."""
+        within = np.arange(self.within, self.within if self.known_errors else self.mixing)
+        return np.concatenate([*(term.pivots for term in self.terms), within])
+
+    @property
+    def links(self) -> Array:
+        """A row for each correlation: the positions of a link, and of the pivots that it joins."""
+        found = [
+            (term.places[k, j], term.places[k, k], term.places[j, j])
+            for term in self.terms
+            for j, k in pairs(term.width)
+        ]
+        return np.array(found, dtype=int).reshape(-1, 3)
+
+    @property
+    def products(self) -> Array:
+        """What makes the precisions, beyond the reciprocals of the variances up to the number 1.
+
+        A row (p, a, b, v) adds state[a] · state[b] / state[v] to the precision p.
+        """
+        found = []
+        for term in self.terms:
+            entries = np.where(np.eye(term.width), self.one, term.places)  # of M
+            for k in range(1, term.width):
+                for i, j in itertools.combinations_with_replacement(range(k + 1), 2):
+                    found.append((term.places[i, j], entries[k, i], entries[k, j], term.pivots[k]))
+        return np.array(found, dtype=int).reshape(-1, 4)
 
     @property
     def coefficients(self) -> slice:
-        return slice(self.one + 1, self.one + 1 + len(self.means))
+        first = sum(term.width * (term.width + 1) // 2 for term in self.terms) + 3
+        return slice(first, first + len(self.means))
+
+    def precisions(self, states: Array) -> Array:
+        """The entries of the precision matrices: one for each component before the coefficients."""
+        found = np.zeros_like(states[..., : self.coefficients.start])
+        found[..., : self.one + 1] = 1 / states[..., : self.one + 1]
+        for p, a, b, v in self.products:
+            found[..., p] += states[..., a] * states[..., b] / states[..., v]
+        return found
+
+    def scores(self, states: Array) -> Array:
+        """The links, free of scale and with light tails: with two columns, minus Fisher's z."""
+        link, later, earlier = self.links.T
+        return np.arcsinh(states[..., link] * np.sqrt(states[..., earlier] / states[..., later]))
+
+    def set_scores(self, states: Array, scores: Array) -> None:
+        link, later, earlier = self.links.T
+        states[..., link] = np.sinh(scores) * np.sqrt(states[..., later] / states[..., earlier])
+
+    def _slopes(self) -> list[tuple[ScaledTerm, slice, slice]]:
+        """Each term with slopes, and where its variances and correlations are among the values."""
+        found, variance, correlation = [], 0, len(self.variances)
+        for term in self.terms:
+            variances = slice(variance, variance + term.width)
+            correlations = slice(correlation, correlation + len(pairs(term.width)))
+            variance, correlation = variances.stop, correlations.stop
+            if term.has_slopes:
+                found.append((term, variances, correlations))
+        return found
 
     def values(self, states: Array) -> Array:
         """The parameters of these states, in the data's units."""
-        variances = self.unit**2 * states[..., self.variances]
-        coefficients = self.unit * states[..., self.coefficients]
-        coefficients[..., 0] += self.origin  # which is 0 unless the first is an intercept
-        return np.concatenate([variances, coefficients], axis=-1)
+        coefficients = np.arange(self.coefficients.start, self.coefficients.stop)
+        values = states.take(np.r_[self.variances, self.links[:, 0], coefficients], axis=-1)
+        for term, variances, correlations in self._slopes():
+            values[..., variances], values[..., correlations] = term.as_written(states)
+        values[..., : len(self.variances)] *= self.unit**2
+        values[..., -len(coefficients) :] *= self.unit
+        values[..., -len(coefficients)] += self.origin  # it is 0 unless the first is an intercept
+        return values
+
+    def blank(self, *shape: int) -> Array:
+        """States in which every variance is 1, and every link and location 0."""
+        states = np.zeros(shape)
+        states[..., : self.one + 1] = states[..., self.variances] = 1
+        return states
 
     def states_of(self, values: Array, width: int) -> Array:
         """States with these parameters, in the data's units, and with all effects 0."""
-        states, count = np.zeros((*values.shape[:-1], width)), self.variances.stop
-        states[..., : self.one + 1] = 1
-        states[..., self.variances] = values[..., :count] / self.unit**2
-        states[..., self.coefficients] = values[..., count:]
+        states = self.blank(*values.shape[:-1], width)
+        scaled = values[..., : len(self.variances)] / self.unit**2
+        states[..., self.variances] = scaled
+        for term, variances, correlations in self._slopes():
+            term.set_written(states, scaled[..., variances], values[..., correlations])
+        states[..., self.coefficients] = values[..., -len(self.means) :]
         states[..., self.coefficients.start] -= self.origin
         states[..., self.coefficients] /= self.unit
         return states
@@ -123,12 +202,50 @@ def _sizes_of(source: Source) -> _Sizes:
     )
 
 
+def _moments(source: Source, f: int) -> tuple[Array, Array]:
+    """Of a term's columns: the triangular root of their mean cross-products, and their means."""
+    if isinstance(source, Balanced) and source.root is not None:
+        triangle = source.root / math.sqrt(source.sizes[0])
+        return triangle, triangle[0]
+    if isinstance(source, Design) and source.terms[f].values is not None:
+        columns, weights = columns_of(source.terms[f]), row_weights(source)[0]
+        return triangle_of((columns * np.sqrt(weights / weights.sum())).T), columns.mean(axis=1)
+    return np.ones((1, 1)), np.ones(1)
+
+
+def _places(widths: Sequence[int]) -> list[Array]:
+    found, others = [], itertools.count(len(widths) + 3)
+    for f, width in enumerate(widths):
+        found.append(np.full((width, width), f))
+        for j, k in list(itertools.combinations_with_replacement(range(width), 2))[1:]:
+            found[f][j, k] = found[f][k, j] = next(others)
+    return found
+
+
+def _terms(source: Source, laws: Laws, unit: float) -> tuple[list[ScaledTerm], list[VarianceLaw]]:
+    """Each term, and the law of its first variance."""
+    firsts = [x for x in source.parameters if x.kind == "between" and x.columns == x.siblings[:1]]
+    terms, priors = [], []
+    for f, places in enumerate(_places([len(each.siblings) for each in firsts])):
+        terms.append(term := scaled_term(firsts[f], places, *_moments(source, f), laws, unit))
+        if term.law:
+            priors.append(variance_laws(term.law)[0])
+        else:
+            priors.append(_in_units(laws[firsts[f].name], unit * term.to_user.item()))
+    return terms, priors
+
+
+def _in_units(law: Law, unit: float) -> VarianceLaw:
+    assert isinstance(law, VarianceLaw)
+    return in_units(law, unit)
+
+
 def scaled_model(source: Source, laws: Laws) -> ScaledModel:
     """The unit is a power of two near the response's spread, so that scaling rounds nothing."""
     sizes = _sizes_of(source)
     unit = 2.0 ** round(math.log2(sizes.squares / sizes.observations or 1) / 2)
-    given = [laws[each.name] for each in source.parameters]
-    priors = [in_units(law, unit) for law in given if isinstance(law, VarianceLaw)]
+    terms, priors = _terms(source, laws, unit)
+    given = [laws.get(each.name) for each in source.parameters]
     of_coefficients = [law for law in given if isinstance(law, CoefficientLaw)]
     first = of_coefficients[0]
 
@@ -143,8 +260,7 @@ def scaled_model(source: Source, laws: Laws) -> ScaledModel:
     prior_rows = np.column_stack([combinations, -centres]) / scales[:, None]
 
     student = math.isfinite(first.freedom) and math.isfinite(first.variance)
-    if sizes.known_errors:
-        priors.append(UNUSED)
+    priors.append(UNUSED if sizes.known_errors else _in_units(laws["within_variance"], unit))
     priors.append(VarianceLaw(first.freedom / 2, first.freedom / 2) if student else UNUSED)
     return ScaledModel(
         origin=sizes.origin,
@@ -156,4 +272,5 @@ def scaled_model(source: Source, laws: Laws) -> ScaledModel:
         prior_means=np.linalg.solve(combinations, centres),
         student=student,
         known_errors=sizes.known_errors,
+        terms=tuple(terms),
     )

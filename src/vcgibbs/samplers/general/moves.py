@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
 
 def scratch_for(program: Program, width: int, zeros: Callable[[int], Array]) -> Scratch:
     return Scratch(
-        precisions=zeros(len(program.variances.priors) + 1),
+        precisions=zeros(program.schedule.reads.shape[1]),
         factor=zeros(len(program.moves.cholesky.rows)),
         draws=zeros(len(program.noise)),
         spare=zeros(width),
@@ -84,9 +84,12 @@ def _eliminate(factor: Array, rows: Array, first: int, stop: int, column: Array)
 def factorise(moves: Moves, first: int, stop: int, state: Array, scratch: Scratch) -> None:
     """Find the precisions of this state, and with them L for the moves first:stop."""
     pattern, precisions, factor = moves.cholesky, scratch.precisions, scratch.factor
-    column = scratch.draws
+    column, products = scratch.draws, moves.products
     for v in range(len(precisions)):
-        precisions[v] = 1.0 / state[v]
+        precisions[v] = 1.0 / state[v] if v < moves.variances else 0.0
+    for i in range(len(products)):
+        product = state[products[i, 1]] * state[products[i, 2]]
+        precisions[products[i, 0]] += product / state[products[i, 3]]
     for m in range(first, stop):
         low, high = moves.edges[m], moves.edges[m + 1]
         if _are_independent(pattern, low, high):
@@ -192,11 +195,11 @@ def turn_back(remainders: Remainders, state: Array, normal: Array) -> None:
     """Turn each remainder's axes until its effects are the Cholesky factor of their cross-products.
 
     That clears the spare copies. Householder reflections do it without squaring the effects: one
-    for each factor in turn, which takes its effects onto one more axis. `normal` is scratch.
+    for each column in turn, which takes its effects onto one more axis. `normal` is scratch.
     """
     for r in range(len(remainders.copies)):
-        factors, copies, firsts = remainders.factors[r], remainders.copies[r], remainders.firsts[r]
-        for axis in range(factors):
+        columns, copies, firsts = remainders.columns[r], remainders.copies[r], remainders.firsts[r]
+        for axis in range(columns):
             own, squares = firsts[axis], 0.0
             for i in range(axis, copies):
                 normal[i] = state[own + i]
@@ -205,7 +208,7 @@ def turn_back(remainders: Remainders, state: Array, normal: Array) -> None:
             length, sign = np.sqrt(squares), np.copysign(1.0, normal[axis])
             state[own + axis] = length
             normal[axis] += sign * length
-            for f in range(axis + 1, factors):
+            for f in range(axis + 1, columns):
                 other, along = firsts[f], 0.0
                 for i in range(axis, copies):
                     along += normal[i] * state[other + i]

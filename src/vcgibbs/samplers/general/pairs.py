@@ -9,6 +9,7 @@ from vcgibbs.samplers.general.compact import formula, jit
 from vcgibbs.samplers.general.coupling import (
     Batch,
     agree,
+    couple_covariances,
     couple_moves,
     couple_scales,
     couple_variances,
@@ -17,7 +18,7 @@ from vcgibbs.samplers.general.coupling import (
 from vcgibbs.samplers.general.lanes import LANES, in_lanes, lane_zeros
 from vcgibbs.samplers.general.moves import Scratch, scratch_for, turn_back
 from vcgibbs.samplers.general.program import Program
-from vcgibbs.samplers.general.schedule import MOVES, SCALE
+from vcgibbs.samplers.general.schedule import COVARIANCE, MOVES, SCALE
 from vcgibbs.samplers.interface import CHAIN, PARTNER, TWIN, TWIN_PARTNER
 
 IDLE = -1  # in place of a pair's position
@@ -128,6 +129,8 @@ def _run(
                     settle(schedule, position, batch, sides)
             elif instruction.action == SCALE:
                 couple_scales(variances, instruction, batch, sides, rng)
+            elif instruction.action == COVARIANCE:
+                couple_covariances(program.covariances, instruction, batch, sides, rng)
             else:
                 couple_variances(variances, instruction, batch, sides, rng)
         for side in range(sides):
@@ -137,7 +140,7 @@ def _run(
 
 def _empty_batch(program: Program, pair: Array) -> Batch:
     """Idle lanes go through the arithmetic too, so each is given a state that is fit for it."""
-    sides, draws = len(pair), len(program.noise)
+    sides, draws, width = len(pair), len(program.noise), program.covariances.scales.shape[1]
     states = lane_zeros(*pair.shape)
     states[:] = pair[..., None]
     return Batch(
@@ -153,6 +156,8 @@ def _empty_batch(program: Program, pair: Array) -> Batch:
         drawn=lane_zeros(sides),
         multiple=lane_zeros(sides),
         variance_gap=lane_zeros(sides),
+        gammas=lane_zeros(width),
+        roots=lane_zeros(sides, width, width),
     )
 
 

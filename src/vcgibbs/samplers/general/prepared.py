@@ -17,6 +17,7 @@ from vcgibbs.model.mixed.effects import TOLERANCE
 from vcgibbs.samplers.general import origins
 from vcgibbs.samplers.general.chains import advance
 from vcgibbs.samplers.general.features import feature_map, separation_map
+from vcgibbs.samplers.general.model import ScaledModel
 from vcgibbs.samplers.general.pairs import advance_pairs
 from vcgibbs.samplers.general.program import Program, make_program, pair_work
 from vcgibbs.samplers.general.schedule import variances_alone
@@ -33,21 +34,25 @@ STEEPEST = 1e13  # a level's precision from its data over that from its prior, w
 
 
 class Centre(NamedTuple):
-    """The geometric means of the variances, and the coefficients' means given those."""
+    """The means of the log pivots and the links' scores, and the coefficients' given those."""
 
     values: Array
-    spreads: Array  # standard deviations; for a variance, of its logarithm
-    covariance: Array  # of the log variances
+    spreads: Array  # standard deviations: of those logs, scores and coefficients
+    covariance: Array  # of the logs and scores
 
 
-def centre_of(posterior: ExactPosterior) -> Centre:
-    draws = posterior.draw(CENTRE_DRAWS, stream(0, "centre"))
-    count = sum(each.is_variance for each in posterior.parameters)
+def centre_of(posterior: ExactPosterior, model: ScaledModel) -> Centre:
+    states = model.states_of(
+        posterior.draw(CENTRE_DRAWS, stream(0, "centre")), model.coefficients.stop
+    )
+    centre, variances, scores = states[:1].copy(), model.variances, model.scores(states)
     # Relative to one draw, or rounding would be wider than a needle.
-    logs, values = np.log(draws[:, :count] / draws[0, :count]), draws[:1].copy()
-    values[0, :count] *= np.exp(logs.mean(axis=0))
-    values[:, count:], spreads = posterior.coefficients_given(values)
-    return Centre(values[0], np.r_[logs.std(axis=0), spreads[0]], np.atleast_2d(np.cov(logs.T)))
+    logs = np.log(states.take(variances, axis=1) / centre[0, variances])
+    centre[0, variances] *= np.exp(logs.mean(axis=0))
+    model.set_scores(centre, scores[0] + (scores - scores[0]).mean(axis=0))
+    values, both = model.values(centre), np.hstack([logs, scores - scores[0]])
+    values[:, both.shape[1] :], spreads = posterior.coefficients_given(values)
+    return Centre(values[0], np.r_[both.std(axis=0), spreads[0]], np.atleast_2d(np.cov(both.T)))
 
 
 @dataclass(frozen=True)
@@ -150,8 +155,8 @@ class PreparedSampler:
             return advance(self._opening((self._all_effects,)), states, 1, rng, self.noise_free)
         states, model = states.copy(), self.system.model
         drawn = self.posterior.draw_effects(model.values(states), rng)
-        for name, effects in zip(self.outline.factors, self.system.effects, strict=True):
-            states[:, effects] = drawn[name] / model.unit
+        names = [each.term for each in self.posterior.parameters if each.kind == "between"]
+        origins.set_effects(self.system, states, [drawn[name] for name in names])
         return states
 
     def paired_with_effects(self, chains: Array, partners: Array, rng: Generator) -> Array:
@@ -205,6 +210,8 @@ class PreparedSampler:
     def _obstacle_from_any_start(self) -> str | None:
         if reason := unsuited_prior(self.outline, self.steps, self.system.model.priors):
             return reason
+        if reason := origins.near_singular(self.system, self.outline, self._centre_state):
+            return reason
         for step in (*self.steps, self._all_effects):  # the last draws a partner's effects
             if too_exact := self._too_exact_for(step):
                 return (
@@ -228,6 +235,6 @@ class PreparedSampler:
             error = centre[model.within] * model.counts[f] / model.counts[model.within]
             # A factor that has a child in the block is fitted only to the child's effects.
             has_child = any(self.outline.is_nested(child, f) for child in step.factors)
-            if centre[f] > STEEPEST * error and not has_child:
+            if centre[model.terms[f].pivots].max() > STEEPEST * error and not has_child:
                 found.append(f)
         return found

@@ -21,6 +21,7 @@ from vcgibbs.samplers.general.matrices import (
     noise_laws,
 )
 from vcgibbs.samplers.general.schedule import (
+    COVARIANCE,
     KINDS,
     MOVES,
     SCALE,
@@ -63,12 +64,31 @@ class Variances(NamedTuple):
     residual_form: Sparse
 
 
+class WishartTerm(NamedTuple):
+    """The numbers in a covariance's conditional law."""
+
+    width: int
+    freedom: float
+    nu: float  # Huang and Wand's; 0 under an inverse Wishart prior
+    first_effect: int
+    copies: int  # the effects of one column
+
+
+class Covariances(NamedTuple):
+    """By term, with 0 for those of one column. All but `terms` are padded from a ScaledTerm."""
+
+    terms: Array  # of WishartTerms
+    places: Array
+    axes: Array
+    scales: Array
+
+
 class Remainders(NamedTuple):
     """The layout's, a row each."""
 
-    factors: Array  # how many reach it
+    columns: Array  # how many reach it
     copies: Array
-    firsts: Array  # where the first copy of each of those factors is in a state
+    firsts: Array  # where the first copy of each of those columns is in a state
 
 
 class Program(NamedTuple):
@@ -76,6 +96,7 @@ class Program(NamedTuple):
 
     schedule: Schedule
     variances: Variances
+    covariances: Covariances
     moves: Moves
     noise: Array
     path_noise: Array  # on the noise-free path
@@ -101,14 +122,32 @@ def _variances(system: System) -> Variances:
     )
 
 
+def _covariances(system: System) -> Covariances:
+    model = system.model
+    shape = len(model.terms), max(system.layout.widths), max(system.layout.widths)
+    places, axes, scales = np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape[:2])
+    terms = [WishartTerm(0, 0.0, 0.0, 0, 0)] * len(model.terms)
+    for f, term in enumerate(model.terms):
+        if term.law is None:
+            continue
+        width, nu, first = term.width, term.law.freedom, system.columns_of(f)[0]
+        places[f, :width, :width], axes[f, :width, :width] = term.places, term.axes
+        scales[f, :width] = term.law.scales
+        freedom, nu = (nu + width - 1, nu) if term.has_auxiliaries else (nu, 0.0)
+        terms[f] = WishartTerm(
+            width, freedom + model.counts[f], nu, first.start, first.stop - first.start
+        )
+    return Covariances(records(WishartTerm, terms), places, axes, scales)
+
+
 def _remainders(system: System) -> Remainders:
     remainders = system.layout.remainders
-    firsts = np.zeros((len(remainders), len(system.effects)), dtype=np.int64)
-    for row, remainder in zip(firsts, remainders, strict=True):
-        for i, (f, first) in enumerate(remainder.first.items()):
-            row[i] = system.effects[f].start + first
+    places = list(map(system.firsts_of, remainders))
+    firsts = np.zeros((len(remainders), sum(system.layout.widths)), dtype=np.int64)
+    for row, own in zip(firsts, places, strict=True):
+        row[: len(own)] = own
     return Remainders(
-        factors=np.array([len(each.first) for each in remainders], dtype=np.int64),
+        columns=np.array(list(map(len, places)), dtype=np.int64),
         copies=np.array([each.copies for each in remainders], dtype=np.int64),
         firsts=firsts,
     )
@@ -124,6 +163,7 @@ def make_program(system: System, outline: Outline, steps: Sequence[Step], meets:
     return Program(
         schedule=make_schedule(system, outline, steps, parts, plan),
         variances=_variances(system),
+        covariances=_covariances(system),
         moves=make_moves(system, parts),
         noise=noise_laws(system, parts, noise_free=False),
         path_noise=noise_laws(system, parts, noise_free=True),
@@ -132,7 +172,12 @@ def make_program(system: System, outline: Outline, steps: Sequence[Step], meets:
     )
 
 
-def _variance_work(variances: Variances, instruction: Instruction, centre: Array) -> float:
+def _variance_work(program: Program, instruction: Instruction, centre: Array) -> float:
+    variances = program.variances
+    if instruction.action == COVARIANCE:
+        term = program.covariances.terms[instruction.variance]
+        return work.covariance_work(term.width, term.copies)
+
     def typical(v: int) -> work.Typical:
         prior = VarianceLaw(*variances.priors[v])
         return work.Typical(prior, variances.own[v].deviations, centre[v])
@@ -152,7 +197,7 @@ def pair_work(program: Program, centre: Array) -> float:
     moves, pattern, remainders = program.moves, program.moves.cholesky, program.remainders
     in_moves = len(moves.h.values) + len(moves.directions.values) + 2 * len(pattern.rows)
     in_factors = len(pattern.a.values) + int(np.sum(pattern.left_stops - pattern.left, dtype=int))
-    in_turns = int(np.sum(2 * remainders.factors**2 * remainders.copies))
+    in_turns = int(np.sum(2 * remainders.columns**2 * remainders.copies))
     total = work.ENTRY * (3 * in_moves + 2 * in_factors + in_turns) + work.DRAW * len(program.noise)
     instructions = [each for each in program.schedule.instructions if each.action != MOVES]
-    return total + sum(_variance_work(program.variances, each, centre) for each in instructions)
+    return total + sum(_variance_work(program, each, centre) for each in instructions)

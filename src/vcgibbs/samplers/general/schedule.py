@@ -16,7 +16,7 @@ from vcgibbs.samplers.general.directions import Directions, MeetingPlan, no_meet
 from vcgibbs.samplers.general.system import System
 from vcgibbs.samplers.steps import Outline, Step, variance_of
 
-VARIANCE, AUXILIARY, SCALE, MOVES = range(4)
+VARIANCE, AUXILIARY, SCALE, MOVES, COVARIANCE = range(5)
 KINDS = ("variance", "auxiliary", "scale")  # of the steps that the first three take
 
 
@@ -24,7 +24,7 @@ class Instruction(NamedTuple):
     """A draw of one variance, or a run of moves.
 
     Attributes:
-        action: VARIANCE, AUXILIARY, SCALE or MOVES.
+        action: VARIANCE, AUXILIARY, SCALE, MOVES or COVARIANCE.
         variance: For all but MOVES, its position in a state.
         first_move, stop_move: For MOVES, the range of those in the run.
         meets: Whether a pair tries to make this draw equal.
@@ -45,7 +45,7 @@ class Schedule(NamedTuple):
 
     Attributes:
         instructions: An array of Instructions.
-        reads: Indexed (instruction, variance): whether the law of a run of moves depends on it.
+        reads: By instruction and component before the coefficients: do these moves depend on it?
         settled: For each component of a state, the run after which a pair can have it equal; or −1.
     """
 
@@ -66,7 +66,8 @@ def _variances_read(system: System, parts: Sequence[Directions]) -> frozenset[in
 
 
 def _variance_line(system: System, v: int, step: Step, position: int, plan: MeetingPlan) -> _Line:
-    instruction = Instruction(KINDS.index(step.kind), v)
+    is_matrix = step.factors and system.model.terms[v].law
+    instruction = Instruction(COVARIANCE if is_matrix else KINDS.index(step.kind), v)
     if step.kind == "scale":
         # Have earlier moves already taken away a coordinate that these effects bear on?
         past = plan.coordinates[plan.steps < position]
@@ -132,11 +133,13 @@ def make_schedule(
     instructions = [line.instruction for line in lines]
     if plan.forced.any():
         instructions = _meeting_in_variances(system, lines)
-    reads = np.zeros((len(lines), system.model.one + 1), dtype=bool)
+    reads = np.zeros((len(lines), system.model.coefficients.start), dtype=bool)
     settled = np.full(system.width, -1)
     for i, line in enumerate(lines):
         reads[i, list(line.reads)] = True
         settled[np.isin(plan.settled, line.steps)] = i
+    for f, term in enumerate(system.model.terms):
+        reads[:, term.places.ravel()] = reads[:, [f]]
     return Schedule(records(Instruction, instructions), reads, settled)
 
 

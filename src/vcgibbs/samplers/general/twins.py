@@ -29,13 +29,13 @@ def mirrored_span(system: System, centre: Array, coefficients: bool = True) -> A
     They are orthonormal in the posterior precision of the locations at the centre.
     """
     model, parts = system.model, []
-    for effects, patterns in zip(system.effects, system.confounded, strict=True):
+    for f, patterns in enumerate(system.confounded):
         parts.append(np.zeros((system.width, patterns.shape[1])))
-        parts[-1][effects] = patterns / system.lengths[effects, None]
+        parts[-1][system.effects[f]] = system.unit_effects[f] @ patterns
     if coefficients:
         parts.append(np.eye(system.width, len(model.means), -model.coefficients.start))
     span = np.hstack(parts)
-    triangle = triangle_of(system.rows @ span / np.sqrt(centre[system.row_variances, None]))
+    triangle = triangle_of(system.standardised(system.rows @ span, centre[None]))
     return span @ np.linalg.inv(triangle)
 
 
@@ -46,10 +46,10 @@ def mirror_images(system: System, span: Array, states: Array, rng: Generator) ->
         law = system.mixing_law(states)
         states[:, model.mixing] = law.scale / rng.standard_gamma(law.shape, len(states))
     # The span is the D of a move, and these are its A and H, as in `matrices`.
-    deviations = [rows @ span for rows in system.by_variance]
-    a = np.array([each.T @ each for each in deviations])
-    h = [rows.T @ each for rows, each in zip(system.by_variance, deviations, strict=True)]
-    precisions = 1 / states[:, : model.one + 1]
+    deviations = system.rows @ span
+    a = np.array([deviations[left].T @ deviations[right] for left, right in system.forms])
+    h = [system.rows[right].T @ deviations[left] for left, right in system.forms]
+    precisions = model.precisions(states)
     gradients = -np.sum([states @ each * precisions[:, [v]] for v, each in enumerate(h)], axis=0)
     for part in np.array_split(range(len(states)), 1 + len(states) * a[0].size // NUMBERS):
         matrices = np.tensordot(precisions[part], a, 1)
@@ -61,7 +61,7 @@ def mirror_images(system: System, span: Array, states: Array, rng: Generator) ->
 def slow_coordinates(system: System, centre: Array, program: Program) -> Array:
     """Rows that give what is left of a gap after a relaxation time; none if that is short."""
     span = mirrored_span(system, centre)
-    coordinates = (system.rows.T @ (system.rows @ span / centre[system.row_variances, None])).T
+    coordinates = (system.rows.T @ system.weighted(system.rows @ span, centre[None])).T
     coordinates[:, : system.model.coefficients.start] = 0
     # With the variances held and the noise shared, an iteration maps a pair's gap linearly.
     linear = program._replace(schedule=moves_alone(program.schedule))

@@ -118,6 +118,26 @@ def couple_normal(x: Normal, y: Normal, reach: float, point: UniformPoint) -> Pa
     return draw, y.mean - sd_y * z
 
 
+@formula
+def couple_unlike_normals(
+    x: Normal, y: Normal, reach: float, point: UniformPoint, depth: float
+) -> Pair:
+    """The draws can be equal whatever the variances. `depth` is one more exponential variate.
+
+    The first is coupled to a draw with y's mean and x's variance, and that to the second by the
+    reciprocals of their squared deviations, which are inverse gamma.
+    """
+    draw, halfway = couple_normal(x, Normal(y.mean, x.variance), reach, point)
+    deviation = halfway - y.mean
+    if x.variance == y.variance or deviation == 0:
+        return draw, halfway
+    if (x.mean - y.mean) ** 2 >= reach**2 * x.variance:
+        reach = 0.0
+    square = UniformPoint(deviation**2 / (2 * x.variance), depth)
+    before, after = couple_inverse_gamma(0.5, 1 / x.variance, 1 / y.variance, reach, square)
+    return draw, halfway if before == after else y.mean + deviation * math.sqrt(before / after)
+
+
 @routine
 def couple_tapered(
     x: VarianceLaw, y: VarianceLaw, reach: float, point: UniformPoint, rng: Generator
