@@ -111,7 +111,7 @@ def test_a_random_terms_columns_are_made_as_the_fixed_ones_are():
 )
 def test_a_column_that_follows_from_earlier_ones_is_dropped(fixed, v, dropped):
     design, predictors = coded(f"y ~ {fixed} + (1|g)", PLOTS.assign(v=v))
-    assert predictors.dropped == tuple(f"beta[{name}]" for name in dropped)
+    assert tuple(predictors.dropped) == tuple(f"beta[{name}]" for name in dropped)
     assert np.linalg.matrix_rank(design.x) == design.x.shape[1] == len(design.coefficients)
 
 

@@ -26,11 +26,27 @@ def _announcing(drawing: dict[str, Any]) -> AbstractContextManager[None]:
     return when_compiling(say_compiling)
 
 
+def _reading(rows: Path, options: dict[str, Any]) -> dict[str, Any]:
+    """The rows to predict are read as the data are, as far as their format is the same."""
+    names, source = ["decimal", "na_label"], options["source"]
+    if not source or source.suffix.lower() == rows.suffix.lower():
+        names += ["delimiter", "encoding", "no_header"]
+    return {name: options[name] for name in names}
+
+
 @click.command()
 @shared_options
 @model_options
 @click.option("--level", default=0.95, show_default=True, help="The intervals' probability.")
 @click.option("--effects", is_flag=True, help="Also summarise, and draw, each group's effect.")
+@click.option(
+    "--predict",
+    "rows",
+    type=Path,
+    metavar="FILE",
+    help="Predict the response in each row of this table. A new level gets a fresh effect, and a "
+    "factor whose column is absent gets none.",
+)
 @click.option(
     "--plot",
     type=Path,
@@ -60,13 +76,21 @@ def _announcing(drawing: dict[str, Any]) -> AbstractContextManager[None]:
     "By default stationary: each chain at its own exact draw.",
 )
 @initial_options
-def fit(as_json: bool, path: Path | None, plot: Path | None, seed: int, **options: Any) -> None:
+def fit(
+    as_json: bool,
+    rows: Path | None,
+    path: Path | None,
+    plot: Path | None,
+    seed: int,
+    **options: Any,
+) -> None:
     """The exact posterior of your data."""
     from vcgibbs.analysis.fit import command as analysis
     from vcgibbs.analysis.fit.text import fit_text
 
-    check_output(path, options["source"], [".nc", ".csv"])
-    check_output(plot, options["source"], list(IMAGES))
+    for given in options["source"], rows:
+        check_output(path, given, [".nc", ".csv"])
+        check_output(plot, given, list(IMAGES))
     for name in OF_DRAWS:
         source = click.get_current_context().get_parameter_source(name)
         if not path and source == ParameterSource.COMMANDLINE:
@@ -74,12 +98,18 @@ def fit(as_json: bool, path: Path | None, plot: Path | None, seed: int, **option
     drawing = {name: options.pop(name) for name in OF_DRAWS}
     drawing["initial"] = initial_values(drawing["initial"], drawing.pop("initial_effects"))
     result = analysis.fit(**options)
+    printed = result.as_dict()
+    if rows:
+        from vcgibbs.analysis.fit.predict import predict
+
+        found = predict(result.problem, rows, result.level, seed, **_reading(rows, options))
+        printed, drawing["cases"] = printed | found.as_dict(), found.cases
     if path:
         from vcgibbs.analysis.fit.draws import make_draws, save_draws
 
         with _announcing(drawing):
             drawn = make_draws(result.problem, seed=seed, effects=options["effects"], **drawing)
         save_draws(drawn, path)
-    show(result.as_dict(), as_json, fit_text)
+    show(printed, as_json, fit_text)
     if plot:
         save(result.plot(), plot)

@@ -13,7 +13,7 @@ from vcgibbs.formulas.random_terms import random_terms
 from vcgibbs.formulas.spans import basis, freedom
 from vcgibbs.formulas.values import READINGS, Expression, columns_in, learnt, numbers_of
 from vcgibbs.formulas.variables import Variable
-from vcgibbs.model.data import Array, Groups
+from vcgibbs.model.data import MAX_KEPT, Array, Groups
 from vcgibbs.model.design import Design, Term
 from vcgibbs.model.groupings import single_columns
 from vcgibbs.model.parameters import INTERCEPT, ONE
@@ -85,7 +85,8 @@ def _response(formula: Formula, table: TypedColumns, added: Array) -> tuple[Arra
     return values - centre, origin + centre
 
 
-def _errors(variable: Variable, table: TypedColumns) -> Array:
+def standard_errors(variable: Variable, table: TypedColumns) -> Array:
+    """Each row's, where they are known."""
     errors = _values(variable, table)
     if (bad := errors < 1 / LARGEST).any():
         row = int(bad.argmax())
@@ -101,12 +102,13 @@ def make_design(formula: Formula, table: TypedColumns) -> tuple[Design, Predicto
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"a model with a formula is limited to {MAX_ROWS:,} rows")
     terms, varying = random_terms(formula, table)
-    errors = _errors(formula.errors, table) if formula.errors else None
+    errors = standard_errors(formula.errors, table) if formula.errors else None
     x, predictors = fixed_effects(formula, table)
     y, origin = _response(formula, table, offset(predictors, table))
     design = Design(y, origin, x, tuple(predictors.coding.columns), terms, errors)
     _check_fit(design)
-    return design, predictors._replace(random=varying)
+    labels = {name: column.levels for name, column in table.labels.items()}
+    return design, predictors._replace(random=varying, labels=labels)
 
 
 def as_groups(design: Design) -> Groups:
@@ -118,7 +120,14 @@ def as_groups(design: Design) -> Groups:
     offsets = design.y - bases[codes]
     means = np.bincount(codes, offsets) / sizes
     ss_within = float(np.square(offsets - means[codes]).sum())
-    return Groups(levels, sizes, bases + means, design.origin, ss_within)
+    rows = (codes, design.y) if len(codes) <= MAX_KEPT else None
+    return Groups(levels, sizes, bases + means, design.origin, ss_within, rows=rows)
+
+
+def with_rows(groups: Groups, name: str, codes: Array, y: Array) -> Design:
+    """One factor and an intercept, given each row's group and its response less the origin."""
+    factor = Term(name, groups.written or groups.labels, codes)
+    return Design(y, groups.origin, np.ones((len(y), 1)), (INTERCEPT,), (factor,))
 
 
 def as_design(groups: Groups, name: str) -> Design:
@@ -129,5 +138,4 @@ def as_design(groups: Groups, name: str) -> Design:
     pattern = np.arange(len(codes)) % 2.0
     pattern -= (np.bincount(codes, pattern) / groups.sizes)[codes]
     y = groups.offsets[codes] + pattern * np.sqrt(groups.ss_within / (pattern @ pattern))
-    factor = Term(name, groups.written or groups.labels, codes)
-    return Design(y, groups.origin, np.ones((len(y), 1)), (INTERCEPT,), (factor,))
+    return with_rows(groups, name, codes, y)

@@ -1,12 +1,14 @@
 """The matrix X of the fixed terms. A column that follows from earlier ones is dropped."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.parse import Formula
-from vcgibbs.formulas.predictors import Predictors, learn, matrix, too_many
+from vcgibbs.formulas.predictors import Alias, Predictors, learn, matrix, too_many
+from vcgibbs.model.coding import Part
 from vcgibbs.model.data import Array
 from vcgibbs.model.limits import MAX_COEFFICIENTS
 from vcgibbs.reading.columns import TypedColumns
@@ -60,6 +62,33 @@ def _check_count(predictors: Predictors, rows: int) -> None:
         )
 
 
+def _aliases(
+    x: Array, others: Array, columns: Mapping[str, tuple[Part, ...]], intercept: bool
+) -> dict[str, Alias]:
+    """How the `others`, which are these `columns`, follow from X."""
+    centres, means = (each.mean(axis=0) * intercept for each in (x, others))
+    centres[0] = 0
+    sizes = np.linalg.norm(x - centres, axis=0)
+    weights = np.linalg.lstsq((x - centres) / sizes, others - means)[0] / sizes[:, None]
+    weights[0] += means - centres @ weights
+    slacks = 10 * abs(others - x @ weights).max(axis=0) + COLLINEAR * np.ptp(others, axis=0)
+    return dict(zip(columns, map(Alias, columns.values(), weights.T, slacks), strict=True))
+
+
+def matrix_for(predictors: Predictors, table: TypedColumns) -> Array:
+    """X for other rows. A dropped coefficient is unknown, not 0, so no row may depend on one."""
+    x = matrix(predictors, table)
+    for name, (parts, weights, slack) in predictors.dropped.items():
+        own = predictors._replace(coding=predictors.coding._replace(columns={name: parts}))
+        gaps = abs(matrix(own, table)[:, 0] - x @ weights)
+        if (apart := gaps > slack + 1e-11 * abs(x) @ abs(weights)).any():
+            raise InputError(
+                f"line {table.lines[apart.argmax()]} depends on {name}, which was dropped since "
+                "the data say nothing of it; leave out that row, or that term"
+            )
+    return x
+
+
 def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, Predictors]:
     """X, of full rank and indexed (row, coefficient), and how to make it for other rows."""
     predictors = learn(formula.fixed, table, formula.offsets)
@@ -67,7 +96,9 @@ def fixed_effects(formula: Formula, table: TypedColumns) -> tuple[Array, Predict
     check_units(x, predictors)
     names, kept = list(columns), independent(x, formula.fixed.intercept)
     coding = predictors.coding._replace(columns={names[j]: columns[names[j]] for j in kept})
-    dropped = tuple(name for name in names if name not in coding.columns)
-    predictors = predictors._replace(coding=coding, dropped=dropped)
+    predictors = predictors._replace(coding=coding)
     _check_count(predictors, len(x))
-    return (x[:, kept] if dropped else x), predictors
+    if not (lost := {name: columns[name] for name in names if name not in coding.columns}):
+        return x, predictors
+    x, others = x[:, kept], np.delete(x, kept, axis=1)
+    return x, predictors._replace(dropped=_aliases(x, others, lost, formula.fixed.intercept))

@@ -44,6 +44,7 @@ class Predictors(NamedTuple):
         levels: The same way, the categories of each part that has any.
         offsets: By name, what is added to the fitted value.
         dropped: The coefficients whose columns follow from the others, and are left out.
+        labels: In the fixed terms' record: the labels of each column that was read as text.
         random: In the fixed terms' record: each random term of the design, in its order.
     """
 
@@ -51,8 +52,17 @@ class Predictors(NamedTuple):
     values: Mapping[str, Expression]
     levels: Mapping[str, tuple[str, ...]]
     offsets: Mapping[str, Expression]
-    dropped: tuple[str, ...] = ()
+    dropped: Mapping[str, "Alias"] = {}
+    labels: Mapping[str, Sequence[str]] = {}
     random: tuple["Varying", ...] = ()
+
+
+class Alias(NamedTuple):
+    """A dropped column, which in the fitted rows is X times `weights`, to within `slack`."""
+
+    parts: tuple[Part, ...]
+    weights: Array
+    slack: float
 
 
 class Varying(NamedTuple):

@@ -12,6 +12,7 @@ Array = NDArray[Any]  # of floats, unless it counts or indexes
 
 # Past this the posterior of σe² is too narrow for double precision.
 MAX_OBSERVATIONS = 10**24
+MAX_KEPT = 100_000  # observations that are kept beside their groups, for ArviZ
 
 
 class Columns(NamedTuple):
@@ -34,6 +35,7 @@ class Groups(NamedTuple):
     columns: Columns = Columns()  # empty for arrays and summaries
     notes: tuple[str, ...] = ()  # sentences on how the table was read, for the user to see
     written: Sequence[str] | None = None  # the labels with their padding, if any has some
+    rows: tuple[Array, Array] | None = None  # each observation's group and offset, if few
 
 
 class Data(NamedTuple):

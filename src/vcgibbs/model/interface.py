@@ -1,5 +1,6 @@
 """What `fit`, `burnin` and `audit` ask of a posterior, whichever engine computes it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -70,8 +71,13 @@ class ExactPosterior(Protocol):
         Under a Student-t prior these may be approximations, but they depend on nothing else.
         """
 
-    def draw_effects(self, draws: Array, rng: Generator) -> dict[str, Array]:
-        """By factor: effects from their law given each draw, along the last axis."""
+    def draw_effects(
+        self, draws: Array, rng: Generator, which: Mapping[str, Array] | None = None
+    ) -> dict[str, Array]:
+        """By factor: effects from their law given each draw, along the last axis.
+
+        `which` has, by the same keys, the places of the only levels that are wanted.
+        """
 
     def moment_orders(self) -> dict[str, float]:
         """Each parameter has moments below this order only."""

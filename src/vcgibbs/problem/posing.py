@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from vcgibbs.errors import InputError
-from vcgibbs.formulas.design import as_groups, make_design, read_table
+from vcgibbs.formulas.design import as_groups, make_design, read_table, with_rows
 from vcgibbs.formulas.parse import parse
+from vcgibbs.formulas.predictors import offset
+from vcgibbs.formulas.values import learnt
 from vcgibbs.model.data import Columns, Data, Groups
 from vcgibbs.model.design import CoefficientLaw, Design, Laws
 from vcgibbs.model.interface import ExactPosterior, Summary
@@ -151,7 +153,10 @@ def pose(
     given = given_laws(parameters_of([":".join(source.columns.group) or FACTOR]), keys)
     held = as_source(source, given)
     problem = pose_source(held, given, source if isinstance(held, Data) else None)
-    return problem._replace(columns=source.columns, dropped=source.dropped, notes=source.notes)
+    observed = with_rows(source, FACTOR, *source.rows) if source.rows else None
+    return problem._replace(
+        columns=source.columns, dropped=source.dropped, notes=source.notes, observed=observed
+    )
 
 
 def read_problem(
@@ -185,11 +190,13 @@ def read_problem(
     if is_one_way(design.parameters):
         problem = pose(as_groups(design)._replace(columns=columns), keys)
     else:
-        problem = pose_source(design, given_laws(design.parameters, keys))
+        problem = pose_source(design, given_laws(design.parameters, keys))._replace(observed=design)
     return problem._replace(
         formula=formula.strip(),
         columns=columns,
         dropped=table.dropped,
         notes=table.notes,
         predictors=predictors,
+        offset=offset(predictors, table) if model.offsets else 0.0,
+        errors=model.errors and model.errors._replace(value=learnt(model.errors.value, table)),
     )

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from vcgibbs.errors import InputError
 from vcgibbs.formulas.predictors import Predictors
+from vcgibbs.formulas.variables import Variable
 from vcgibbs.model.coding import Coding
-from vcgibbs.model.data import Columns, Data, Groups
+from vcgibbs.model.data import Array, Columns, Data, Groups
 from vcgibbs.model.design import Design, Laws
 from vcgibbs.model.interface import ExactPosterior, Summary
 from vcgibbs.problem.given_prior import PARTS, part_of
@@ -31,6 +32,9 @@ class Problem(NamedTuple):
         dropped: The rows left out for a gap.
         notes: Sentences on how the data were read.
         predictors: With a formula, what each coefficient stands for, and how to make its column.
+        observed: The rows as they were read, unless only their groups' summaries are known.
+        offset: What the formula's offsets add in each of them.
+        errors: If the standard errors are known, how to find a row's.
     """
 
     posterior: ExactPosterior
@@ -47,6 +51,9 @@ class Problem(NamedTuple):
     dropped: int = 0
     notes: tuple[str, ...] = ()
     predictors: Predictors | None = None
+    observed: Design | None = None
+    offset: Array | float = 0.0
+    errors: Variable | None = None
 
     @property
     def coding(self) -> Coding | None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.data import Array, Groups
+from vcgibbs.model.data import MAX_KEPT, Array, Groups
 from vcgibbs.wording import listed, several
 
 MAX_DISTINCT_SIZES = 5000  # the cost of an iteration grows with these, not with K
@@ -56,6 +56,7 @@ class Tally:
     def __init__(self) -> None:
         self.sizes = np.zeros(0, np.int64)
         self.bases, self.sums, self.squares = np.zeros(0), np.zeros(0), 0.0
+        self._count, self._rows = 0, [(np.zeros(0, np.intp), np.zeros(0))]
 
     def counts(self, groups: int) -> Array:
         """The sizes of at least so many groups."""
@@ -70,6 +71,9 @@ class Tally:
         if not (present := ~np.isnan(offsets)).all():
             codes, offsets = codes[present], offsets[present]
         codes = codes.astype(np.intp)
+        self._count += len(codes)
+        if self._count <= MAX_KEPT:
+            self._rows.append((codes, offsets))
         new = self.counts(int(codes.max(initial=-1)) + 1)[codes] == 0
         self.bases[codes[new]] = offsets[new]
         residuals = offsets - self.bases[codes]
@@ -85,9 +89,11 @@ class Tally:
         sizes, sums = self.sizes[seen], self.sums[seen]
         ss_within = self.squares - float((sums**2 / sizes).sum())
         offsets = self.bases[seen] + sums / sizes
-        return _checked(
-            Groups(labels, sizes, offsets, origin, max(ss_within, 0.0), dropped), remark
-        )
+        groups = Groups(labels, sizes, offsets, origin, max(ss_within, 0.0), dropped)
+        if self._count <= MAX_KEPT:
+            codes, values = map(np.concatenate, zip(*self._rows, strict=True))
+            groups = groups._replace(rows=((np.cumsum(seen) - 1)[codes], values))
+        return _checked(groups, remark)
 
 
 def check_same_order(first: Any, second: Any) -> None:

@@ -44,6 +44,11 @@ def position(header: list[str], name: str) -> int:
     return found[0]
 
 
+def among(header: list[str], names: Iterable[str]) -> list[str]:
+    """Those of the names that the header has."""
+    return [name for name in names if _matches(header, name)]
+
+
 def _listed(header: list[str]) -> str:
     names = [repr(name[:40]) for name in header if name]
     return ", ".join(names[:40]) + (f" and {len(names) - 40} more" if len(names) > 40 else "")
@@ -120,6 +125,18 @@ def _likely_header(sheet: Sheet, names: Sequence[str]) -> list[str]:
         headers,
         key=lambda row: (sum(bool(_matches(row, x)) for x in names), len(row), filled(row) > 1),
     )
+
+
+def find_any(sheets: Iterable[Sheet], names: Sequence[str]) -> Headed:
+    """The table that has most of these columns. It may have none, and be one column wide."""
+    sheets = list(sheets)
+    rows = [Headed(x, line, list(map(label_text, cells))) for x in sheets for line, cells in x.top]
+    if not rows:
+        raise InputError("the file is empty")
+    best = max(rows, key=lambda row: len(among(row.header, names)))
+    if not (found := among(best.header, names)):
+        return max((x for x in rows if x.sheet is best.sheet), key=lambda x: filled(x.header))
+    return find_table(sheets, found, False, False) if filled(best.header) > 1 else best
 
 
 def find_table(

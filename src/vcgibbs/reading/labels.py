@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -112,6 +113,44 @@ class Levels:
             return labels, None
         numbers = np.flatnonzero(kept).tolist()
         return labels, [self.padded.get(i, x) for i, x in zip(numbers, labels, strict=True)]
+
+
+def _meanings(labels: pl.Series) -> pl.Series:
+    """Each label in one spelling, if it is a number, a truth value or a date."""
+    label = pl.first().str.replace(r"^(-?\d+),(\d\d?|\d{4,})$", "$1.$2")  # 1,000 is in doubt
+    whole = label.str.replace(r"^\+?(-?)0*(\d+)(\.0*)?$", "$1$2")  # it may have too many digits
+    number = label.cast(pl.Float64, strict=False).cast(pl.String).str.strip_suffix(".0")
+    time = whole.str.replace(r"^(\d{4}-\d\d-\d\d)T", "$1 ")
+    meaning = (
+        pl.when(label.str.contains(r"^[+-]?(\d*\.\d*[1-9]0*|\d[\d.]*[eE][+-]\d+)$"))
+        .then(number.fill_null(label))
+        .when(label.str.contains("(?i)^(true|false)$"))
+        .then(label.str.to_uppercase())
+        .otherwise(time.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00(:00(\.0+)?)?$", "$1"))
+    )
+    return labels.to_frame().select(meaning).to_series()
+
+
+def respelt(name: str, labels: Sequence[str], theirs: pl.Series) -> list[str]:
+    """A column's labels as another table has them: 1.0 as 1, or a midnight as its date.
+
+    Labels that it lacks come out alike too, if they mean the same.
+    """
+    own = pl.Series(labels, dtype=pl.String)
+    is_known, meanings = own.is_in(theirs.implode()), _meanings(own)
+    if is_known.all():
+        return list(labels)
+    keys, spellings = _meanings(theirs), defaultdict(list)
+    wanted = keys.is_in(meanings.implode())
+    for key, label in zip(keys.filter(wanted), theirs.filter(wanted), strict=True):
+        spellings[key].append(label)
+    found = []
+    for label, key, is_exact in zip(labels, meanings, is_known, strict=True):
+        first, *others = [label] if is_exact else spellings.setdefault(key, [label])
+        if others:
+            raise InputError(f"in {name!r}, {label!r} could be {first!r} or {others[0]!r}")
+        found.append(first)
+    return found
 
 
 def joined(parts: Sequence[pl.Series]) -> pl.Series:

@@ -6,9 +6,11 @@ groups, or join them into whole columns.
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, Unpack
+
+import numpy as np
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Columns, Groups
@@ -17,7 +19,7 @@ from vcgibbs.reading.columns import TypedColumns
 from vcgibbs.reading.files import open_file, sheets_of
 from vcgibbs.reading.frames import array_sheet, frame_sheet
 from vcgibbs.reading.groups import from_summaries
-from vcgibbs.reading.headers import find_table
+from vcgibbs.reading.headers import among, find_any, find_table, position
 from vcgibbs.reading.long import read_long, typed_columns
 from vcgibbs.reading.options import ReadingOptions, with_reading_arguments
 from vcgibbs.reading.rows import Rows, select
@@ -42,8 +44,10 @@ def _conditions(where: Mapping[str, Any] | Sequence[str] | None) -> list[tuple[s
     return [(name.strip(), value.strip()) for name, _, value in parts]
 
 
-def _rows(source: Any, names: Sequence[str], wide: bool, options: ReadingOptions) -> Rows:
-    """The rows to read, of the table that has these columns."""
+def _rows(
+    source: Any, names: Sequence[str], wide: bool, options: ReadingOptions, may_lack: bool = False
+) -> Rows:
+    """The rows to read, of the table that has these columns, or with `may_lack` most of them."""
     decimal, na_label = options.get("decimal"), options.get("na_label")
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
@@ -55,7 +59,11 @@ def _rows(source: Any, names: Sequence[str], wide: bool, options: ReadingOptions
         sheets = sheets_of(open_file(Path(source)), *how)
     else:
         sheets = [source if isinstance(source, Sheet) else frame_sheet(source)]
-    table = find_table(sheets, names, wide, bool(options.get("no_header")))
+    numbered = bool(options.get("no_header"))
+    if may_lack and not numbered:
+        table = find_any(sheets, names)
+    else:
+        table = find_table(sheets, names, wide, numbered)
     return select(table, conditions, decimal, na_label)
 
 
@@ -135,3 +143,35 @@ def read_columns(
     rows = _rows(source, [*numbers, *either, *labels], False, options)
     numbers = [*numbers, *(name for name in if_present if name in rows.table.header)]
     return typed_columns(rows, labels, numbers, either, shifted)
+
+
+def _as_table(source: Any) -> Any:
+    """In a dictionary or a Series, a single value stands for every row."""
+    if not hasattr(source, "items"):
+        return source
+    given = dict(source.items())
+    if hasattr(source, "columns"):
+        return source if given else {"": range(len(source))}
+    single = [x for x in given if isinstance(given[x], str) or not isinstance(given[x], Sized)]
+    count = max((len(given[x]) for x in given if x not in single), default=1)
+    return given | {name: [given[name]] * count for name in single} or {"": [0]}
+
+
+def read_every_row(
+    source: Any,
+    labels: Sequence[str],
+    numbers: Sequence[str],
+    needed: Sequence[str],
+    **options: Unpack[ReadingOptions],
+) -> TypedColumns:
+    """Those of these columns that the table has, the `needed` among them. A gap is an error."""
+    rows = _rows(_as_table(source), list({*labels, *numbers}), False, options, may_lack=True)
+    header = rows.table.header
+    for name in needed:
+        position(header, name)
+    if not (lines := [chunk["line"].to_numpy() for chunk in rows.chunks([0])]):
+        raise InputError("there are none below the header")
+    labels, numbers = among(header, labels), among(header, numbers)
+    if not (labels or numbers):
+        return TypedColumns({}, {}, np.concatenate(lines), 0)
+    return typed_columns(rows._replace(refuses_gaps=True), labels, numbers, (), None)

@@ -53,6 +53,7 @@ class Rows(NamedTuple):
     Attributes:
         where: By position, the cells to keep.
         conditions: The same as the user gave it, as COLUMN=VALUE.
+        refuses_gaps: Whether a gap is an error. Otherwise its row is left out.
     """
 
     table: Headed
@@ -60,6 +61,7 @@ class Rows(NamedTuple):
     conditions: tuple[str, ...]
     decimal: str | None
     na_label: str | None
+    refuses_gaps: bool = False
 
     def chunks(self, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         """These columns of the rows that pass the filter, and "line"."""
@@ -162,10 +164,15 @@ class Reader:
         for chunk in self._rows.chunks([*self._chosen, *self._beside]):
             offsets = [each.offsets(chunk) for each in self.numbers]
             if offsets and (empty := np.asarray(np.isnan(offsets[0]).all(axis=0))).any():
+                self._check_gaps(self.numbers[0].name, chunk, empty)
                 kept, others = ([x[:, rows] for x in offsets] for rows in (~empty, empty))
                 yield chunk.filter(~empty), kept, others
             else:
                 yield chunk, offsets, []
+
+    def _check_gaps(self, name: str, chunk: pl.DataFrame, gaps: Array) -> None:
+        if self._rows.refuses_gaps:
+            raise InputError(f"line {chunk['line'][int(gaps.argmax())]} has no value for {name!r}")
 
     def _leave_out(self, name: str, count: int, offsets: Sequence[Array]) -> None:
         self.gaps[name] += count
@@ -190,6 +197,7 @@ class Reader:
             block, kept = Block(chunk["line"].to_numpy(), codes, offsets), np.ones(len(chunk), bool)
             for name, gap in zip(names, gaps, strict=True):
                 if (lost := gap & kept).any():
+                    self._check_gaps(name, chunk, lost)
                     self._leave_out(name, int(lost.sum()), [x[:, lost] for x in offsets])
                     kept &= ~lost
             if not kept.all():

@@ -93,6 +93,7 @@ class Fit(NamedTuple):
             "may_be_zero": self.may_be_zero,
             "undetermined": self.undetermined,
             "draw_error": float(self.problem.posterior.error),
+            "predictions": None,
         }
 
     def summary(self, effects: bool = False) -> "pd.DataFrame":
@@ -122,6 +123,31 @@ class Fit(NamedTuple):
 
         return draw(self.problem, self.posterior, self.level)
 
+    def predict(
+        self, rows: Any, seed: int = 0, **reading: Unpack[ReadingOptions]
+    ) -> "pd.DataFrame":
+        """A row for each one given, with Monte Carlo estimates. What is not known is NaN.
+
+        The columns `mean`, `sd`, `median`, `lower` and `upper` are of its expected response, and
+        `new_lower` and `new_upper` of a new observation. In `attrs`, `notes` names the new levels
+        and absent factors, and `draws` is the number of draws.
+
+        Args:
+            rows: A file, a DataFrame or a dictionary, with the formula's covariates. A new level
+                gets a fresh effect, and a factor whose column is absent gets none.
+            seed: The same seed gives the same estimates.
+            reading: How to read a file, as for `fit`.
+        """
+        import pandas as pd
+
+        from vcgibbs.analysis.fit.predict import COLUMNS, predict
+
+        found = predict(self.problem, rows, self.level, seed, **reading)
+        index = rows.index[found.table.lines - 1] if isinstance(rows, pd.DataFrame) else None
+        table = pd.DataFrame(found.summaries, index, list(COLUMNS))
+        table.attrs = {"notes": found.notes, "draws": found.draws}
+        return table
+
     def draws(
         self,
         length: int = 1000,
@@ -130,6 +156,7 @@ class Fit(NamedTuple):
         seed: int = 0,
         *,
         effects: bool | None = None,
+        predict: Any = None,
         sampler: str | None = None,
         start: Any = None,
         initial: Mapping[str, Any] | Sequence[float] | None = None,
@@ -143,17 +170,42 @@ class Fit(NamedTuple):
                 the last three arguments is given.
             seed: The same seed gives the same draws.
             effects: Also draw the effects, given each draw. By default, if the fit has them.
+            predict: Rows, as for `predict`, whose expected responses are drawn as `expected`.
             sampler: A sampler's name, or steps joined by +. The default is three_block.
             start: A start's name; draw 0 is then iteration 1. By default each chain starts at its
                 own draw from the posterior, and needs no burn-in.
             initial: In place of `start`, a value for each parameter, by name or in order; or a
                 dictionary of effects and mu.
         """
+        from vcgibbs.analysis.fit.cases import given_cases
         from vcgibbs.analysis.fit.draws import as_dataset, make_draws
 
         wanted = bool(self.effects) if effects is None else effects
         chain = {"sampler": sampler, "start": start, "initial": initial}
-        return as_dataset(make_draws(self.problem, length, chains, method, seed, wanted, **chain))
+        cases = None if predict is None else given_cases(self.problem, predict)[0]
+        drawn = make_draws(self.problem, length, chains, method, seed, wanted, cases, **chain)
+        return as_dataset(drawn)
+
+    def to_arviz(
+        self,
+        length: int = 1000,
+        chains: int = 4,
+        method: str | None = None,
+        seed: int = 0,
+        *,
+        integrated: bool = True,
+    ) -> "xarray.DataTree":
+        """`posterior`, `log_likelihood`, `posterior_predictive` and `observed_data`, for ArviZ.
+
+        Args:
+            length, chains, method, seed: As for `draws`.
+            integrated: Integrate the effects of its smallest group out of each row's likelihood.
+                `loo` estimates the same thing either way, but this way it also works for small
+                groups. Choose False for `loo_pit`, and whatever else reweights the replicates.
+        """
+        from vcgibbs.analysis.fit.arviz import data_tree
+
+        return data_tree(self.problem, length, chains, method, seed, integrated)
 
     def __repr__(self) -> str:
         return fit_text(self.as_dict(), most_effects=40)

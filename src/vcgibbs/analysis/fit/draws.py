@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from vcgibbs.analysis.fit.cases import Cases
+from vcgibbs.analysis.fit.expected import effect_count, effects_of, expected
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import reported, reported_values
@@ -21,6 +23,14 @@ DIMENSIONS = {"effect": "group", "slope": "slope_group"}
 MAX_VALUES = 5 * 10**7  # in one set of draws
 
 
+class RowDraws(NamedTuple):
+    """Rows' expected responses and what they were made from, as `expected.py` indexes them."""
+
+    values: Array
+    effects: dict[str, Array]
+    expected: Array
+
+
 class Drawn(NamedTuple):
     """Draws, indexed (chain, draw).
 
@@ -29,21 +39,23 @@ class Drawn(NamedTuple):
         effects: If they were asked for, the intercepts' as `effect` and the slopes' as `slope`.
         labels: By the same keys, the names along their last axis.
         source: The method, and a chain's sampler and start.
+        rows: Of some rows, if any were given.
     """
 
     quantities: dict[str, Array]
     effects: dict[str, Array]
     labels: dict[str, list[str]]
     source: dict[str, str]
+    rows: RowDraws | None = None
 
 
 def _gibbs(
     problem: Problem,
     shape: tuple[int, int],
     rng: np.random.Generator,
-    sampler: str | None,
-    start: Any,
-    initial: Mapping[str, Any] | Sequence[float] | None,
+    sampler: str | None = None,
+    start: Any = None,
+    initial: Mapping[str, Any] | Sequence[float] | None = None,
 ) -> tuple[Array, dict[str, str]]:
     """The chains, and the names of their sampler and start."""
     from vcgibbs.problem.choosing import engine_of
@@ -66,6 +78,7 @@ def make_draws(
     method: str | None,
     seed: int,
     effects: bool,
+    cases: Cases | None = None,
     **chain: Any,
 ) -> Drawn:
     """`Fit.draws` explains the arguments. `chain` has the sampler, start and initial values."""
@@ -75,6 +88,8 @@ def make_draws(
         sets.setdefault("effect" if name in problem.levels else "slope", []).append(name)
     labels = {key: [x for name in sets[key] for x in problem.effect_labels(name)] for key in sets}
     width = len(posterior.parameters) + len(problem.levels) + sum(map(len, labels.values()))
+    if cases:
+        width += len(cases.x) + (0 if effects else effect_count(cases))
     if min(shape) < 1 or shape[0] * shape[1] * width > MAX_VALUES:
         raise InputError(f"chains x length x {width} quantities must be from 1 to {MAX_VALUES:,}")
     of_chain = any(value is not None for value in chain.values())
@@ -91,7 +106,12 @@ def make_draws(
     joined = {key: np.concatenate([by_set[name] for name in sets[key]], -1) for key in sets}
     named = reported_values(posterior.parameters, values)
     kept = {x.name: named[x.name] for x in reported(posterior.parameters) if x.kind != "sd"}
-    return Drawn(kept, joined, labels, {"method": method, **names})
+    drawn = Drawn(kept, joined, labels, {"method": method, **names})
+    if not cases:
+        return drawn
+    flat = values.reshape(-1, values.shape[-1]).T
+    own = effects_of(problem, cases, flat, rng, by_set)
+    return drawn._replace(rows=RowDraws(flat, own, expected(cases, flat, own, slice(None))))
 
 
 def as_dataset(drawn: Drawn) -> "xarray.Dataset":
@@ -107,7 +127,16 @@ def as_dataset(drawn: Drawn) -> "xarray.Dataset":
     for key, values in drawn.effects.items():
         dataset = dataset.assign({key: (("chain", "draw", DIMENSIONS[key]), values)})
         dataset = dataset.assign_coords({DIMENSIONS[key]: drawn.labels[key]})
+    if drawn.rows:
+        by_row = drawn.rows.expected.T.reshape(chains, length, -1)
+        dataset = dataset.assign(expected=(("chain", "draw", "row"), by_row))
+        dataset = dataset.assign_coords(row=np.arange(by_row.shape[2]))
     return dataset
+
+
+def without_slashes(dataset: "xarray.Dataset") -> "xarray.Dataset":
+    """netCDF and DataTree would take the slash in a name such as beta[unit=mg/l] for a folder's."""
+    return dataset.rename({x: str(x).replace("/", "\N{DIVISION SLASH}") for x in dataset})
 
 
 def _as_table(drawn: Drawn) -> pl.DataFrame:
@@ -116,6 +145,8 @@ def _as_table(drawn: Drawn) -> pl.DataFrame:
     for key, values in drawn.effects.items():
         # Inside brackets no label can be read as a formula by a spreadsheet.
         columns |= {f"{key}[{x}]": values[..., i] for i, x in enumerate(drawn.labels[key])}
+    if drawn.rows:
+        columns |= {f"expected[{i}]": values for i, values in enumerate(drawn.rows.expected)}
     return pl.DataFrame({name: values.ravel() for name, values in columns.items()})
 
 
@@ -125,7 +156,5 @@ def save_draws(drawn: Drawn, path: Path) -> None:
         if path.suffix.lower() == ".csv":
             _as_table(drawn).write_csv(partial)
             return
-        # netCDF would take the slash in a name such as beta[unit=mg/l] for a folder's.
-        names = {name: name.replace("/", "\N{DIVISION SLASH}") for name in drawn.quantities}
-        dataset = as_dataset(drawn).rename(names)
+        dataset = without_slashes(as_dataset(drawn))
         dataset.to_netcdf(partial, group="posterior", engine="h5netcdf")

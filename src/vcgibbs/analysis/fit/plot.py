@@ -107,8 +107,12 @@ def _density(axes: style.Axes, bins: Bins, summary: Summary, level: float) -> No
     if bins.prior is not None:
         dashes = {"color": style.RED, "ls": "--", "label": "prior, given the range shown"}
         axes.plot(edges[:-1] + widths / 2, bins.prior / widths, **dashes)
+    else:
+        axes.set_title("prior is at the covariates' means", color=style.RED, fontsize="small")
     axes.set(ylim=(0, 1.1 * density.max()), yticks=[], ylabel="density")
     axes.xaxis.set_major_locator(MaxNLocator(4))
+    if (edges[0], edges[-1]) == (-1, 1):
+        axes.set_xticks([-1, -0.5, 0, 0.5, 1])
 
 
 def _effects(
@@ -127,9 +131,11 @@ def _effects(
     upright = sum(map(len, names)) + 2 * len(names) > 90
     axes.set_xticks(x, names, rotation=90 * upright, parse_math=False)
     some = f" ({len(shown)} of {len(labels):,}, evenly spaced in rank)" * (len(shown) < len(labels))
+    own = next(x for x in problem.posterior.parameters if x.kind == "between" and x.term == factor)
+    what = f"effect on the slope\nof {_short(own.columns[0], 24)}"
     axes.set(
-        xlabel=style.literal(_short(factor, 40)) + some,
-        ylabel="group effect" if factor in problem.levels else "group's slope",
+        xlabel=style.literal(_short(own.factor, 40)) + some,
+        ylabel=style.literal(what) if own.is_of_slopes else "group effect",
     )
     axes.set_xlim(-0.6, len(shown) - 0.4)
 

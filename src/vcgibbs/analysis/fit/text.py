@@ -94,6 +94,13 @@ def _remarks(result: dict[str, Any]) -> list[str]:
         remarks.append(
             f"The data leave {listed(free)} undetermined: the prior shapes its interval."
         )
+    if any(name.startswith("slope_variance") for name in labels) and any(
+        name.startswith("between_variance") for name in labels
+    ):
+        remarks.append(
+            "The intercepts vary as shown where every slope's column is 0. Moving that origin "
+            "changes their variance and their correlations."
+        )
     if result["draw_error"]:
         remarks.append(
             f"The summaries are good to {ACCURACY} in probability. Exact draws are independent, "
@@ -101,6 +108,29 @@ def _remarks(result: dict[str, Any]) -> list[str]:
             "variation."
         )
     return [paragraph(remark) for remark in remarks]
+
+
+def _predictions(result: dict[str, Any]) -> list[str]:
+    rows, columns = result["predictions"], headings(result["level"])
+    columns |= {f"new_{end}": f"new {columns[end]}" for end in ("lower", "upper")}
+    cells = [
+        [
+            str(i),
+            *(x if isinstance(x, str) else f"{x:.15g}" for x in row["given"].values()),
+            # So that the last digit's unit is over half the error, or two standard errors.
+            *(_to_within(row[key], 5 / 3 * (row["errors"][key] or 0)) for key in columns),
+        ]
+        for i, row in enumerate(rows)
+    ]
+    response, *others = result["columns"]["response"] or ["response"]
+    meaning = (
+        f"Each row's expected {'response' if others else response} is summarised first, and the "
+        "last interval is for a new observation. These are Monte Carlo estimates from "
+        f"{result['prediction_draws']:,} exact draws, each rounded to a power of ten that is at "
+        "least twice its standard error."
+    )
+    shown = table(cells, ["row", *rows[0]["given"], *columns.values()])
+    return [shown, paragraph(" ".join([meaning, *result["prediction_notes"]]))]
 
 
 def fit_text(result: dict[str, Any], most_effects: int | None = None) -> str:
@@ -120,7 +150,16 @@ def fit_text(result: dict[str, Any], most_effects: int | None = None) -> str:
     parts += _remarks(result)
     if effects := list((result["effects"] or {}).items()):
         rows = [[label.strip(), *figures(x, level, exact)] for label, x in effects[:most_effects]]
-        parts.append(table(rows, ["group effect", *(x for x in columns.values() if x != "sd")]))
+        slopes = tuple(
+            f"{name.removeprefix('slope_variance[')[:-1]}="
+            for name in result["posterior"]
+            if name.startswith("slope_variance[")
+        )
+        for whose, is_slope in ("group effect", False), ("effect on a slope", True):
+            if own := [row for row in rows if row[0].startswith(slopes) == is_slope]:
+                parts.append(table(own, [whose, *(x for x in columns.values() if x != "sd")]))
         if len(rows) < len(effects):
             parts.append(f"summary(effects=True) has all {len(effects):,} effects.")
+    if result["predictions"]:
+        parts += _predictions(result)
     return "\n\n".join(parts)

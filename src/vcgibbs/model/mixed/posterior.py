@@ -1,6 +1,7 @@
 """The exact posterior of a linear mixed model."""
 
 import functools
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.random import Generator
@@ -184,12 +185,16 @@ class MixedPosterior:
         layout = self.reduced.layout or layout_of(design)
         return Effects(layout, self.density.target.structure, self.density.ratios)
 
-    def draw_effects(self, draws: Array, rng: Generator) -> dict[str, Array]:
+    def draw_effects(
+        self, draws: Array, rng: Generator, which: Mapping[str, Array] | None = None
+    ) -> dict[str, Array]:
         effects, (points, coefficients, _) = self._effects, self._split(draws)
         ratios, sds = self.density.ratios_at(points)
         weights = np.vstack([-coefficients.T, np.ones(len(points))]) / sds
         parts = pieces(len(points), max(1, CELLS // 2 // effects.data.shape[0]))
-        drawn = [effects.draw(ratios[part].T, weights[:, part], rng) for part in parts]
+        wanted = [which[name] if which else slice(None) for name in self._effect_names]
+        whole = (effects.draw(ratios[part].T, weights[:, part], rng) for part in parts)
+        drawn = [[x[own] for x, own in zip(each, wanted, strict=True)] for each in whole]
         found = {}
         for name, by_part in zip(self._effect_names, zip(*drawn, strict=True), strict=True):
             values = np.vstack([each.T for each in by_part]) * sds[:, None]

@@ -4,6 +4,7 @@ The engine behind it needs only the groups' sizes and means, works in units of i
 to 10^24 observations. Here everything is in the data's units.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -83,9 +84,11 @@ class OneWay(NamedTuple):
         mean, variance = mu_given_variances(model, between, within)
         return model.origin + model.unit * mean, model.unit * np.sqrt(variance)
 
-    def draw_effects(self, draws: Array, rng: Generator) -> dict[str, Array]:
-        model = self.exact.model
-        effects = draw_effects(model, self._groups(), in_model_units(model, draws), rng)
+    def draw_effects(
+        self, draws: Array, rng: Generator, which: Mapping[str, Array] | None = None
+    ) -> dict[str, Array]:
+        model, wanted = self.exact.model, which[FACTOR] if which else slice(None)
+        effects = draw_effects(model, self._groups(), in_model_units(model, draws), rng, wanted)
         return {FACTOR: model.origin + model.unit * effects}
 
     def moment_orders(self) -> dict[str, float]:
@@ -119,11 +122,18 @@ class OneWay(NamedTuple):
         return self.groups
 
 
-def draw_effects(model: Model, groups: Groups, parameters: Array, rng: Generator) -> Array:
+def draw_effects(
+    model: Model,
+    groups: Groups,
+    parameters: Array,
+    rng: Generator,
+    which: Array | slice = slice(None),
+) -> Array:
     """Each group's true mean, drawn given each set of parameters. All are in the model's units."""
     between, within, mu = np.split(parameters, 3, axis=-1)
-    w, u, v = effect_conditional(groups.sizes, between, within)
-    return w * group_means(model, groups) + u * mu + np.sqrt(v) * rng.standard_normal(v.shape)
+    w, u, v = effect_conditional(groups.sizes[which], between, within)
+    means = group_means(model, groups)[which]
+    return w * means + u * mu + np.sqrt(v) * rng.standard_normal(v.shape)
 
 
 class _Profile(NamedTuple):
