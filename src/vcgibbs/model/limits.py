@@ -9,7 +9,7 @@ MAX_FACTORS = 4
 MAX_COEFFICIENTS = 100
 MAX_CROSSED_EFFECTS = 5000  # outside the longest chain of nested factors, unless balanced
 # The terms' variances and correlations: exact draws are promised for so many, and tried for more.
-PROMISED_COVARIANCES, MAX_COVARIANCES = 10, 21
+PROMISED_COVARIANCES, MAX_COVARIANCES = 10, 16
 
 
 def check_size(parameters: Sequence[Parameter]) -> None:

@@ -21,10 +21,10 @@ from scipy import linalg
 from vcgibbs.model.data import Array
 from vcgibbs.model.groupings import Grouping
 from vcgibbs.model.mixed.chain import Link, link_of
-from vcgibbs.model.mixed.density import Density, pieces
+from vcgibbs.model.mixed.density import Density, Marginal, pieces
 from vcgibbs.model.mixed.elimination import without_chain
 from vcgibbs.model.mixed.layout import Layout, joined_root
-from vcgibbs.model.mixed.likelihood import Expansion, Products, diagonals
+from vcgibbs.model.mixed.likelihood import Expansion, Products, diagonals, eliminate
 from vcgibbs.model.mixed.mixture import Mixture
 from vcgibbs.model.mixed.polynomial import Polynomial
 from vcgibbs.model.mixed.proposal import weighted_draws
@@ -191,7 +191,37 @@ class Regression:
         solution = _Solution(centre, turn, polynomial, solved[len(degrees) :])
         likelihood = functools.partial(self._about, solution)
         target = exact.target._replace(likelihood=likelihood, numbers=(exact.size + 5) ** 2)
+        if not len(target.rows):
+            target = target._replace(marginal=self._restricted(solution))
         return Density(target, exact.anchor, exact.centre, exact.root), error
+
+    def _restricted(self, solution: _Solution) -> Marginal:
+        """Under flat priors the variances' density needs no matrix of the coefficients."""
+        exact, (i, j) = self.exact, self.upper
+        # The log determinant, the coefficients' variances, and the residual sum of squares.
+        wanted = np.r_[0, 1 + np.flatnonzero(i == j)]
+        whole = solution.polynomial
+        polynomial = Polynomial(whole.degrees, whole.coefficients[:, wanted], whole.error)
+        slopes, freedom = solution.slopes[:, wanted], exact.target.observations - exact.size
+        offset = np.linalg.slogdet(self.change)[1]
+
+        def itself(ratios: Array) -> Array:
+            log_det, cross, _ = exact.expansion(np.log(ratios / exact.ratios).T)
+            lower, left = eliminate(cross, exact.size)
+            return np.column_stack([log_det + 2 * np.log(diagonals(lower)).sum(0), left[0, 0]])
+
+        def log_likelihood(ratios: Array, within: Array, _: Array | float) -> Array:
+            entries, linear = self.typical.regressors(ratios.T)
+            places = solution.places(entries)
+            values = polynomial(places) + slopes.T @ linear.T
+            found = np.column_stack([values[0] - 2 * offset, values[-1]])
+            others = np.flatnonzero(~_trusted(places, values[1:-1]))
+            if len(others):
+                found[others] = exact.in_blocks(itself, ratios[others])
+            scale = within / exact.within
+            return -(found[:, 0] + freedom * np.log(scale) + found[:, 1] / scale) / 2
+
+        return log_likelihood
 
     def _about(self, solution: _Solution, ratios: Array, basis: Array) -> Expansion:
         exact, (i, j) = self.exact, self.upper
@@ -209,14 +239,18 @@ class Regression:
             cross[-1, :-1] *= -1
             pivots = exchange(cross, exact.size)
             log_det, cross = values[0] + np.log(pivots).sum(0), _in_basis(cross, change)
-            trusted = np.square(places - 0.5).sum(1) < 0.25
-            trusted &= ((pivots > 1 / FOLD) & (pivots < FOLD)).all(0)
-            others = np.flatnonzero(~trusted)
+            others = np.flatnonzero(~_trusted(places, pivots))
             for part in (others[x] for x in pieces(len(others), exact.block) if len(others)):
                 log_det[part], cross[..., part], _ = itself(shifts[:, part])
             return Products(log_det, cross)
 
         return at
+
+
+def _trusted(places: Array, variances: Array) -> Array:
+    """Which points are among those that were fitted. `variances` are the coefficients' there."""
+    inside = np.square(places - 0.5).sum(1) < 0.25
+    return inside & ((variances > 1 / FOLD) & (variances < FOLD)).all(0)
 
 
 def _in_basis(cross: Array, basis: Array) -> Array:

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
+from vcgibbs.errors import InputError
 from vcgibbs.model.data import Array
 from vcgibbs.model.mixed.lattice import PRIMITIVE_ROOTS, shifted_lattice
 from vcgibbs.model.mixed.proposal import Proposal, weighed
 from vcgibbs.model.mixed.warp import weighted_quantiles
 
 BATCH = max(PRIMITIVE_ROOTS)
-LEAST_BATCHES = 6
+LEAST_BATCHES, MOST_BATCHES = 6, 200
 STANDARD_ERROR = 5e-4  # of a probability, so that 0.002 is four of them
 
 
@@ -55,7 +56,7 @@ def small_sample(proposal: Proposal, count: int, rng: Generator) -> Sample:
 def even_sample(proposal: Proposal, rng: Generator) -> Sample:
     """Batches, until they agree on the chances below each coordinate's quartiles."""
     batches, chances, quartiles = [], [], None
-    for count in range(1, 201):
+    for count in range(1, MOST_BATCHES + 1):
         points, logs = _batch(proposal, BATCH, rng)
         batches.append((points, logs))
         weights = softmax(logs)
@@ -67,6 +68,11 @@ def even_sample(proposal: Proposal, rng: Generator) -> Sample:
         spread = np.var(chances, 0).mean(1).max()
         if count >= LEAST_BATCHES and spread < (count - 1) * STANDARD_ERROR**2:
             break
+    if not spread < (count - 1) * (2 * STANDARD_ERROR) ** 2:
+        raise InputError(
+            "the posterior's quantiles cannot be computed to within 0.002, because the data "
+            "leave too many of its variances and correlations open; drop a slope or a factor"
+        )
     return _together(batches)
 
 
