@@ -71,10 +71,11 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
     def of_effects(states: Array) -> list[Array]:
         """Effects can lag far behind the parameters. Here are their products with all else."""
         by_term = [
-            term.standardised(states, states[:, own].reshape(len(states), term.width, -1))
+            term.standardised(states, np.stack(np.hsplit(states[:, own], term.width), 1))
             for term, own in zip(model.terms, system.effects, strict=True)
         ]
-        effects, found = [each.reshape(len(states), -1) for each in by_term], []
+        # There are no states once every pair has met, so no length can be left to `reshape`.
+        effects, found = [x.reshape(len(x), x.shape[1] * x.shape[2]) for x in by_term], []
         for f, own in enumerate(each.transpose(1, 0, 2) for each in by_term):
             for column, pattern in zip(own, patterns[f], strict=True):
                 found.append(np.log(_row_products(column, column) / model.counts[f] + TINY))
