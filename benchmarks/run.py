@@ -7,7 +7,7 @@ import shutil
 import click
 import pandas as pd
 
-from benchmarks import commands, kernel, pairs, posterior, reading, samplers, slopes
+from benchmarks import burnin, commands, kernel, pairs, posterior, reading, samplers, slopes
 from vcgibbs.pipeline.tables import markdown
 from vcgibbs.store import save
 from vcgibbs.studies.declare import Table
@@ -41,6 +41,7 @@ def main(insteval: str | None, radon: str | None) -> None:
         "Slopes beside MCMCglmm, in effective draws a second": slopes.against_mcmcglmm,
         "Slopes against the number of levels": slopes.against_levels,
         "Reading 10 million shuffled rows in a million groups": reading.against_polars,
+        "The default `burnin` beside `fit`, in seconds": lambda: burnin.against_fit(radon),
         "Whole commands": lambda: commands.whole_commands(insteval),
     }
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
