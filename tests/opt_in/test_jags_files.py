@@ -173,7 +173,7 @@ def test_a_slice_step_in_the_datas_own_units_is_found_out(tmp_path):
         """The node becomes 10,000 times as large."""
         text = re.sub(r"(between_scaled ~ dnorm\(0, )", r"\1 1e-8 * ", text)
         text = text.replace("* between_scaled", "* between_scaled / 1e4")
-        return re.sub(r'(between_scaled" <- c\()(.*)\)', lambda x: f"{x[1]}{x[2]}e4)", text)
+        return re.sub(r'(?<=between_scaled" <- c\()[^)]*', lambda x: str(1e4 * float(x[0])), text)
 
     model = model_of("dyestuff", "slices")
     frozen = many_chains(tmp_path / "frozen", model, change=unscaled)

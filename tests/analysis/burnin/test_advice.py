@@ -12,6 +12,10 @@ import vcgibbs
 from vcgibbs.cli.main import main
 
 DYESTUFF = dyestuff_groups()
+SLEEP = {
+    "source": ROOT / "config/data/sleepstudy.csv",
+    "formula": "Reaction ~ Days + (Days|Subject)",
+}
 ROUGH = {"effort": 0.25, "epsilon": 0.1, "threads": 1}
 
 
@@ -57,21 +61,23 @@ def test_a_named_start_gets_its_measured_number_and_following_that_works():
     assert vcgibbs.burnin(DYESTUFF, prior=BUGS, initial=printed, **options).lower <= advice.discard
 
 
-def test_where_no_chain_can_be_run_the_reason_is_given_and_the_files_are_written(
-    monkeypatch, tmp_path
-):
-    def no_engine(problem):
-        raise vcgibbs.InputError("nothing runs this")
-
-    monkeypatch.setattr("vcgibbs.analysis.burnin.command.engine_of", no_engine)
-    result = vcgibbs.burnin(DYESTUFF)
-    assert result.as_dict()["unmeasured"] == "nothing runs this"
-    assert "nothing runs this" in flat(result.text(all_tables=True))
+def test_where_no_chain_can_be_run_the_reason_is_given_and_the_files_are_written(tmp_path):
+    model = SLEEP | {"covariance": "lkj(1)"}
+    result = vcgibbs.burnin(**model)
+    assert "LKJ" in result.as_dict()["unmeasured"]
+    assert result.as_dict()["unmeasured"] in flat(result.text(all_tables=True))
     assert result.recommendation.start == "stationary" and list(result.starts) == ["stationary"]
     assert (result.write_jags(tmp_path).folder / "run.jags").exists()
-    for asked in {"starts": "data"}, {"sampler": "two_block"}, {"ess": 9}, {"initial": [1, 1, 1]}:
-        with pytest.raises(vcgibbs.InputError, match="nothing runs this"):
-            vcgibbs.burnin(DYESTUFF, **asked)
+    for asked in {"starts": "data"}, {"sampler": "two_block"}, {"ess": 9}:
+        with pytest.raises(vcgibbs.InputError, match="LKJ"):
+            vcgibbs.burnin(**model, **asked)
+
+
+def test_slopes_are_measured_and_a_sum_of_terms_is_told_to_centre_them():
+    result = vcgibbs.burnin(**SLEEP, sampler=["mu_plus_b", "three_block"], starts="usual", **ROUGH)
+    assert result.samplers["three_block"]["usual"].upper < result.lower / 10
+    assert result.recommendation.sampler == "three_block" and result.as_dict()["jags"] is None
+    assert any("Days has a slope" in cause for cause in result.causes)
 
 
 def test_no_number_from_a_named_start_is_promised_for_slice_steps():

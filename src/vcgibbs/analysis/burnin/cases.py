@@ -11,6 +11,7 @@ from vcgibbs.analysis.burnin.jags.orders import in_every_order, is_textbook
 from vcgibbs.analysis.burnin.measuring import Case
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import Laws
+from vcgibbs.model.parameters import has_slopes
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.samplers.starts import STARTS, STATIONARY
@@ -123,9 +124,10 @@ def in_jags(laws: Laws, engine: Engine, table: Cases) -> dict[Case, dict[Case, T
     With no initial values JAGS starts each node at the mean of its prior, as `prior` does.
     """
     found: dict[Case, dict[Case, Task]] = {}
-    for (sampler, start), task in (
-        table.tasks.items() if all(map(is_textbook, laws.values())) else ()
-    ):
+    # With slopes, our samplers move coefficients in blocks that JAGS would not form.
+    if has_slopes(engine.posterior.parameters) or not all(map(is_textbook, laws.values())):
+        return found
+    for (sampler, start), task in table.tasks.items():
         initial = table.chains[sampler, start].initial
         if sampler not in FORMS or start not in ("prior", "initial") or initial is None:
             continue

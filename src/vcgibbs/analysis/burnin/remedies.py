@@ -5,7 +5,7 @@ applied. Each is therefore judged by leaving it out of a sampler that has them a
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ from vcgibbs.analysis.burnin.measuring import Needed, measure_all, needed
 from vcgibbs.analysis.text import printable
 from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design, is_constant_within, is_nested
-from vcgibbs.model.parameters import ONE
+from vcgibbs.model.parameters import ONE, Parameter
 from vcgibbs.samplers.interface import Engine
+from vcgibbs.samplers.spelling import spelled
 from vcgibbs.wording import listed
 
 OFF_CENTRE = 0.7  # a covariate's mean over its standard deviation
@@ -40,7 +41,21 @@ def _names(names: Sequence[str]) -> str:
     return listed(shown[:MOST_NAMES] + ["others"] * (len(shown) > MOST_NAMES))
 
 
-def _of_covariates(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
+def _unused_slides(engine: Engine, sampler: str) -> set[str]:
+    """Those that the model has, and that the sampler does not take, alone or in a block."""
+    own = engine.sampler(sampler).steps
+    return {
+        spelled(engine.outline, slide)
+        for slide in engine.outline.slides
+        if not any(
+            (step.against, step.factors) == (slide.against, slide.factors)
+            and set(slide.coefficients) <= set(step.coefficients)
+            for step in own
+        )
+    }
+
+
+def _of_covariates(design: Design, steps: Sequence[str], unused: set[str]) -> Iterator[Remedy]:
     terms = [each.term for each in design.parameters if each.kind == "coefficient"]
     single = {
         x: column for x, column in zip(terms, design.x.T, strict=True) if f"beta[{x}]" in steps
@@ -49,31 +64,30 @@ def _of_covariates(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
     if far and design.has_intercept:
         trouble = f"The intercept is tied to the uncentred {_names(far)}"
         yield Remedy(trouble, "centring", {f"beta[{x}]": f"centred[{x}]" for x in far}, [])
-    tied = [
-        (x, factor.name)
-        for x, column in single.items()
-        for factor in design.terms
-        if is_constant_within(column, factor) and f"slide[beta[{x}]>{factor.name}]" not in steps
-    ]
-    if tied:
-        covariates, factors = zip(*tied, strict=True)
-        yield Remedy(
-            f"Within each level of {_names(factors)}, {_names(covariates)} cannot vary",
-            "moving that into the effects' prior mean",
-            {},
-            [f"slide[beta[{x}]>{factor}]" for x, factor in tied],
-        )
+    tied: list[tuple[str, str, str]] = []  # a covariate, a factor, and the slide
+    sloping: list[tuple[str, str, str]] = []
+    for (x, column), factor in product(single.items(), design.terms):
+        if (slide := f"slide[beta[{x}]>{factor.name}]") in unused:
+            (tied if is_constant_within(column, factor) else sloping).append(
+                (x, factor.name, slide)
+            )
+    for found, words in (tied, "{} cannot vary"), (sloping, "{} has a slope of its own"):
+        if found:
+            covariates, factors, slides = zip(*found, strict=True)
+            trouble = f"Within each level of {_names(factors)}, {words.format(_names(covariates))}"
+            yield Remedy(trouble, "moving that into the effects' prior mean", {}, list(slides))
 
 
-def _of_factors(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
+def _of_factors(design: Design, steps: Sequence[str], unused: set[str]) -> Iterator[Remedy]:
     if not design.has_intercept:
         return
-    pairs = list(combinations(design.terms, 2))
+    terms = [term for term in design.terms if ONE in term.columns]
+    pairs = list(combinations(terms, 2))
     nested = [x for a, b in pairs for x in [(a, b), (b, a)] if is_nested(x[1], x[0])]
     children = {child.name for _, child in nested}
-    tops = [factor.name for factor in design.terms if factor.name not in children]
+    tops = [factor.name for factor in terms if factor.name not in children]
     blocked = {x for x in [*tops, *children] if {f"block[beta,{x}]", "block[all]"} & set(steps)}
-    loose = [x for x in tops if x not in blocked and f"slide[mu>{x}]" not in steps]
+    loose = [x for x in tops if x not in blocked and f"slide[mu>{x}]" in unused]
     slides = [f"slide[mu>{x}]" for x in loose]
     if loose and len(tops) > 1:
         trouble = f"The factors {_names(tops)} are crossed, and only one can be centred"
@@ -83,19 +97,18 @@ def _of_factors(design: Design, steps: Sequence[str]) -> Iterator[Remedy]:
         unslid = [
             (a, b) for a, b in nested if not any(x.startswith(f"slide[{a.name}>") for x in steps)
         ]
-        slides += [f"slide[{parent.name}>{child.name}]" for parent, child in unslid]
+        slides += [x for a, b in unslid if (x := f"slide[{a.name}>{b.name}]") in unused]
     if slides:
         trouble = "The data fix sums of effects far better than their parts"
         yield Remedy(trouble, "centring each factor on the one above it", {}, slides)
 
 
-def _of_variances(design: Design, steps: Sequence[str], draws: Array) -> Iterator[Remedy]:
-    by_name, rows = (
-        dict(zip((x.name for x in design.parameters), draws.T, strict=True)),
-        len(design.y),
-    )
+def _of_variances(
+    design: Design, steps: Sequence[str], parameters: Sequence[Parameter], draws: Array
+) -> Iterator[Remedy]:
+    by_name, rows = dict(zip((x.name for x in parameters), draws.T, strict=True)), len(design.y)
     within = by_name["within_variance"] if design.errors is None else np.mean(design.errors**2)
-    lone = {x.factor: by_name[x.name] for x in design.parameters if x.siblings == (ONE,)}
+    lone = {x.factor: by_name[x.name] for x in parameters if x.siblings == (ONE,)}
     faint = [
         factor.name
         for factor in design.terms
@@ -140,22 +153,24 @@ def measured_remedies(
 
     If none shows a gain by itself, they may still do so together.
     """
-    steps = engine.steps(sampler)
+    steps, unused = engine.steps(sampler), _unused_slides(engine, sampler)
+    named = zip(design.terms, engine.outline.factors, strict=True)  # as in steps
+    design = design._replace(terms=tuple(term._replace(name=name) for term, name in named))
     remedies = [
-        *_of_covariates(design, steps),
-        *_of_factors(design, steps),
-        *_of_variances(design, steps, draws),
+        *_of_covariates(design, steps, unused),
+        *_of_factors(design, steps, unused),
+        *_of_variances(design, steps, engine.posterior.parameters, draws),
     ]
     if not remedies:
         return []
     cured, plain = _with(steps, remedies), _with(steps, [])
     without = [_with(steps, [x for x in remedies if x is not remedy]) for remedy in remedies]
     times = _timed(engine, [*without, cured], settings)
-    others = ", once the rest are mended," * (len(remedies) > 1)
+    provided = ", once the rest are mended," * (len(remedies) > 1)
     gains = [
-        (times[spelled], f"{remedy.trouble}: {remedy.cure}{others}")
-        for remedy, spelled in zip(remedies, without, strict=True)
-        if _gains(times[spelled], times[cured], in_both_ends=True)
+        (times[others], f"{remedy.trouble}: {remedy.cure}{provided}")
+        for remedy, others in zip(remedies, without, strict=True)
+        if _gains(times[others], times[cured], in_both_ends=True)
     ]
     if not gains:
         slow = times.get(plain) or _timed(engine, [plain], settings)[plain]
