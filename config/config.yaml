@@ -46,55 +46,45 @@ map:
 designs:
   sweeps: # each K with each M and J; all variances are 1 unless they are listed
     - { design: nested, layout: nested, K: [10, 1e4, 1e8, 1e12, 1e18], M: [10], J: [10] }
-    - { design: nested, layout: nested, K: [1e4, 1e18], M: [3, 100], J: [10] }
-    - { design: nested, layout: nested, K: [1e4, 1e18], M: [10], J: [3, 100] }
-    - design: nested_three_levels
-      layout: nested
-      K: [1e4, 1e18]
-      M: [10]
-      third: 10
-      J: [10]
-      effort: { interweaved: 2 }
-    - design: nested_faint
-      layout: nested
-      K: [1e4, 1e18]
-      M: [10]
-      J: [10]
-      variances: [1, 0.03, 1]
-      effort: { three_block: 6 }
+    - { design: nested, layout: nested, K: &four [1e4, 1e8, 1e12, 1e18], M: [3, 100], J: [10] }
+    - { design: nested, layout: nested, K: *four, M: [10], J: [3, 100] }
+    - { design: nested_three_levels, layout: nested, K: *four, M: [10], third: 10, J: [10] }
+    - { design: nested_faint, layout: nested, K: *four, M: [10], J: [10], variances: [1, 0.03, 1] }
     - design: crossed
       layout: crossed
-      K: [10, 30, 90, 1e3, 1e6, 1e9]
-      effort: { three_block: 12, mu_plus_b: 12, non_centred: 2 }
+      K: [10, 30, 100, 300, 1e3, 1e6, 1e9]
+      effort: { three_block: 10, mu_plus_b: 8 }
+    - { design: crossed, layout: crossed, K: [10], J: [3, 10, 30], effort: { three_block: 4 } }
     - design: crossed_interaction
       layout: crossed
-      K: [10, 160, 1e6]
+      K: [10, 30, 100, 300, 1e3, 1e6]
       J: [10]
       interaction: true
-      effort: { three_block: 50, by_factor: 3 }
+      effort: { three_block: 10 }
+    - { design: crossed_interaction, layout: crossed, K: [10], J: [3, 30, 100], interaction: true }
     - design: crossed_thinned
       layout: crossed
       K: [20, 150]
       per_level: 5
-      effort: { three_block: 18, by_factor: 7, interweaved: 12 }
-    - { design: covariate_within, layout: nested, K: [1e4, 1e18], J: [10], covariate: within }
+      effort: { three_block: 3, by_factor: 2, interweaved: 3 }
+    - { design: covariate_within, layout: nested, K: *four, J: [10], covariate: within }
     - design: covariate_between
       layout: nested
       K: [1e4]
-      J: [10, 50, 300]
+      J: [10, 30, 100, 300, 1e3]
       covariate: between
-      effort: { three_block: 20 }
+      effort: { three_block: 6 }
     - design: covariate_uncentred
       layout: nested
       K: [1e4, 1e18]
       J: [10]
       covariate: uncentred
-      effort: { three_block: 10 }
+      effort: { three_block: 4 }
   fresh: 4
   prior: {}
   pairs: 2000
-  work: 8e8
-  jobs: 4
+  work: 1e9
+  jobs: 8
 
 # Only for `snakemake diagnostics`, which `make` leaves out.
 diagnostics:

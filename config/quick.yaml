@@ -25,11 +25,11 @@ map:
 
 designs:
   sweeps:
-    - { design: nested, layout: nested, K: [1e4, 1e18], M: [10], J: [10] }
+    - { design: nested, layout: nested, K: [1e4, 1e8, 1e12, 1e18], M: [10], J: [10] }
     - { design: crossed, layout: crossed, K: [10, 1e6], J: [1] }
   fresh: 0
   pairs: 2000
-  work: 3e8
+  work: 1e8
   jobs: 1
 
 diagnostics:

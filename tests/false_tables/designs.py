@@ -7,16 +7,19 @@ def tables():
     designs = grid(
         design=["nested", "crossed", "fresh_nested"],
         sampler=["by_factor", "interweaved"],
-        K=[10, 10**6],
-    ).assign(start="dispersed", lower=6, upper=7, predicted=7, order=3.0)
+        K=[10, 10**3, 10**6],
+    ).assign(start="dispersed", lower=6, upper=7, predicted=7, order=3.0, J=1, variances="1 1 1")
     growth = pd.DataFrame(
         [
             ("nested", "slope on the order"),
             ("crossed", "power of K"),
             ("covariate_between", "power of J"),
+            ("crossed", "power of J"),
+            ("crossed_interaction", "power of J"),
         ],
         columns=["design", "fit"],
-    ).assign(sampler="three_block", line="J = 10", slope=1.0, low=0.9, high=1.1)
+    ).assign(sampler="three_block", line="J = 10", slope=1.0, low=0.9, high=1.1, variances="1 1 1")
+    growth.loc[growth.design == "crossed_interaction", list(FLAT)] = list(FLAT.values())
     return {"designs": designs, "design_growth": growth}
 
 
@@ -26,7 +29,9 @@ FALSEHOODS = {
         "design_growth", "design == 'nested'", slope=3.0, low=2.5, high=3.5
     ),
     "crossing-breaks-law": change("design_growth", "design == 'crossed'", **FLAT),
-    "by-factor-constant": change("designs", "K > 10", lower=9, upper=10),
+    "interaction-counts-cells": change("design_growth", slope=1.0, low=0.9, high=1.1),
+    # It falls at first, and then grows without passing the time of the smallest design.
+    "by-factor-constant": change("designs", "K == 1000", lower=3, upper=4),
     "covariate-breaks-law": change("design_growth", "design == 'covariate_between'", **FLAT),
     "sliding-restores-law": change("designs", "design == 'nested'", lower=60, upper=70),
     "closed-form-designs": change("designs", "K > 10", predicted=3),

@@ -116,7 +116,7 @@ CLAIMS = Table(
         "kind": exact(
             "Our theorem, a paper's statement, our conjecture, or a check of our machinery"
         ),
-        "post_hoc": exact("Whether the criterion was chosen after seeing results"),
+        "post_hoc": exact("Whether the criterion or its cases were chosen after seeing results"),
         "evidence": exact("The figures, tables and errata that bear on it"),
     },
     summary=True,

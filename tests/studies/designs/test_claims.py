@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from false_tables import change, verdict_of
+from false_tables import designs as made_up
 
 from vcgibbs.studies.designs import claims, finding
 from vcgibbs.studies.designs.cells import DesignCell, cells_of, data_of, order_of
@@ -14,6 +16,7 @@ from vcgibbs.studies.designs.work import passes
 
 def rows(**columns):
     usual = {"start": "dispersed", "sampler": "three_block", "design": "a", "seeded": False}
+    usual |= {"variances": "1 1 1", "J": 1}
     return pd.DataFrame(usual | columns)
 
 
@@ -60,19 +63,22 @@ def test_passes_count_each_factors_own_levels():
 
 
 def test_growth_reads_only_large_dispersed_cases_and_allows_for_whole_iterations():
-    line = rows(K=[1e4, 1e6, 10], M=3, J=5, order=[4, 6, 1], lower=[9, 15, 99], upper=[10, 19, 99])
-    sizes = rows(K=50, M=1, J=[4, 16], lower=[2, 16], upper=[4, 32], design="b")
+    K, order = [1e4, 1e5, 1e6, 1e7, 10], np.array([4, 5, 6, 7, 1])
+    line = rows(K=K, M=3, J=5, order=order, lower=[8, 10, 12, 14, 99], upper=[8, 10, 12, 14, 99])
+    J = np.array([1, 2, 4, 8])
+    sizes = rows(K=50, M=1, J=J, lower=J**2, upper=2 * J**2, design="b")
     found = growth(pd.concat([line, line.assign(start="warm", upper=500), sizes]))
     assert found.line.tolist() == ["M = 3, J = 5", "K = 50"]
-    numbers = found[["first", "last", "slope", "low", "high"]].to_numpy()
-    assert numbers == pytest.approx(np.array([[1e4, 1e6, 3.75, 2, 5.5], [4, 16, 1.5, 1, 2]]))
+    numbers = found[["points", "first", "last", "slope", "low", "high"]].to_numpy(float)
+    assert numbers == pytest.approx(np.array([[4, 1e4, 1e7, 2, 1.6, 2.4], [4, 1, 8, 2, 1.6, 2.4]]))
 
 
-def test_a_power_is_fitted_to_the_largest_designs_of_its_line():
-    K, times = [64, 2, 16, 4, 32], [64, 9, 16, 9, 32]  # level at first, and then of order K
-    (found,) = growth(rows(K=K, M=K, J=1, lower=times, upper=times)).itertuples()
-    assert (found.fit, found.first, found.last) == ("power of K", 16, 64)
-    assert found.slope == pytest.approx(1)
+def test_a_fit_needs_four_sizes_that_were_run_with_the_same_variances():
+    K = np.array([64, 2, 16, 4])
+    line = rows(K=K, M=K, lower=3 * K, upper=3 * K)
+    assert growth(line).slope.tolist() == pytest.approx([1])
+    assert growth(line.assign(lower=[None, 6, 48, 12])).empty
+    assert growth(line.assign(variances=["1 1 1", "1 2 1"] * 2)).empty
 
 
 @pytest.mark.parametrize(
@@ -81,15 +87,25 @@ def test_a_power_is_fitted_to_the_largest_designs_of_its_line():
 )
 def test_a_bracket_confirms_by_its_upper_end_and_refutes_by_its_lower(lower, upper, flat, lawful):
     cells = rows(K=[1e4, 10], lower=[lower, 5], upper=[upper, 7], order=2)
-    assert claims._no_growth(cells) == (f"at most 7 at K = 10 and {upper} at 10000", flat)
-    assert claims._lawful(cells) == (f"at most {upper / 2:.1f} times, in 2 cells", lawful)
+    assert claims._no_growth(cells)[1] is flat
+    assert claims._lawful(cells)[1] is lawful
     assert claims._no_growth(cells.assign(K=[9999, 10])) == claims.NO_CASE
 
 
-def test_the_closed_form_is_held_to_the_geometric_mean():
-    cells = rows(lower=4, upper=25, predicted=[7, 14, 16, *[9] * 7])
-    assert claims._predicts(cells) == ("9 of 10; the ratio is 0.70 to 1.60, with median 0.90", True)
-    assert claims._predicts(cells.replace({"predicted": {7: 6}}))[1] is False
+@pytest.mark.parametrize(
+    ("lower", "upper", "verdict"),
+    [(5, 10, "holds"), (5, 11, "unclear"), (10, 99, "unclear"), (11, 12, "fails"), (3, 4, "fails")],
+)
+def test_the_closed_form_is_held_to_the_whole_bracket(lower, upper, verdict):
+    tables = change("designs", predicted=7, lower=lower, upper=upper)(made_up.tables())
+    assert verdict_of("designs", tables, "closed-form-designs") == verdict
+
+
+@pytest.mark.parametrize("name", sorted(set(made_up.FALSEHOODS) - {"closed-form-designs"}))
+def test_a_sweep_with_other_variances_refutes_nothing_whatever_its_name(name):
+    true, false = made_up.tables(), made_up.FALSEHOODS[name](made_up.tables())
+    both = {x: pd.concat([true[x], false[x].assign(variances="1 0.1 1")]) for x in true}
+    assert verdict_of("designs", both, name) == "holds"
 
 
 def test_the_finding_quotes_the_widest_range_and_the_largest_cell():

@@ -12,7 +12,6 @@ from vcgibbs.model.mixed.balanced import balanced_of, level_means
 from vcgibbs.problem.given_prior import given_laws
 from vcgibbs.samplers.closed_form import slowest_rate
 from vcgibbs.studies.designs.cells import DesignCell, cells_of, data_of, order_of
-from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.runs import cases, engine_on, tables
 from vcgibbs.studies.designs.work import passes
 
@@ -79,19 +78,10 @@ def test_shards_change_nothing_and_a_slow_case_keeps_its_row(monkeypatch):
 def test_a_row_names_the_sizes_of_its_cell(monkeypatch):
     monkeypatch.setattr("vcgibbs.studies.designs.runs.SAMPLERS", ["two_block"])
     sweep = {"design": "nested", "layout": "nested", "K": [1000], "M": [20], "J": [5]}
+    sweep["variances"] = [1, 0.25, 2]
     found = tables([cases(settings(sweep) | {"work": 0}, PRIOR._asdict(), 0, 1)])["designs"]
-    assert found[["K", "M", "J"]].drop_duplicates().to_numpy().tolist() == [[1000, 20, 5]]
-
-
-def test_growth_finds_known_slopes_within_its_range():
-    K = np.array([10, 20, 40, 80])
-    crossed = pd.DataFrame({"K": K, "M": K, "lower": K**2, "upper": 2 * K**2, "design": "crossed"})
-    nested = pd.DataFrame({"K": [1e4, 1e8], "M": 3, "order": [5, 15], "design": "nested"})
-    nested = nested.assign(lower=3 * nested.order, upper=3 * nested.order + 1)
-    both = pd.concat([crossed, nested]).assign(sampler="a", start="dispersed", J=1, seeded=False)
-    found = growth(both)
-    assert found.slope.tolist() == pytest.approx([2, 3])
-    assert (found.high - found.low).tolist() == pytest.approx([1, 0.4])
+    named = found[["K", "M", "J", "variances"]].drop_duplicates()
+    assert named.to_numpy().tolist() == [[1000, 20, 5, "1 0.25 2"]]
 
 
 def test_a_cell_is_seeded_just_if_another_seed_changes_it():

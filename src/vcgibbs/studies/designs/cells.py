@@ -18,7 +18,7 @@ FRESH = "fresh"  # begins the names of designs that are drawn from the seed
 MOST_THINNED = 5000  # levels, each of whose effects is stored
 Effort = Mapping[str, float]  # by sampler, a multiple of the limit on work from the dispersed start
 # Fast samplers alone would flatter the closed form, so the slow ones get the work to be run.
-FRESH_EFFORT = dict.fromkeys(SAMPLERS, 4.0)
+FRESH_EFFORT = dict.fromkeys(SAMPLERS, 3.0)
 
 
 class DesignCell(NamedTuple):
@@ -101,6 +101,11 @@ def _levels(cell: DesignCell) -> list[int]:
     return [count for count in (cell.K, cell.M, cell.third) if count > 1]
 
 
+def variances_of(cell: DesignCell) -> tuple[float, ...]:
+    """Each factor's, and last the residual one."""
+    return cell.variances or (1.0,) * (len(_levels(cell)) + cell.interaction + 1)
+
+
 def _check(cell: DesignCell, variances: Sequence[float]) -> None:
     nesting = cell.layout == "nested"
     if cell.third and not (nesting and cell.M > 1):
@@ -117,7 +122,7 @@ def _check(cell: DesignCell, variances: Sequence[float]) -> None:
 
 def data_of(cell: DesignCell, seed: int) -> Balanced | Design:
     """It raises InputError for a cell that cannot be built."""
-    variances = cell.variances or (1.0,) * (len(_levels(cell)) + cell.interaction + 1)
+    variances = variances_of(cell)
     _check(cell, variances)
     if cell.per_level:
         return _thinned(cell, variances, seed)

@@ -1,8 +1,8 @@
 """Verdicts on where the law holds, where it breaks, and what restores it."""
 
 from collections.abc import Callable
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from vcgibbs.distance.confidence import lower_limit, upper_limit
@@ -24,12 +24,15 @@ LAWFUL = 4  # times the order
 CLOSE, MOST = 3 / 2, 0.9  # the closed form is within this factor in this share of cases
 
 
+def _fit(row: Any) -> str:
+    return f"{row.slope:.2f} ({row.low:.2f} to {row.high:.2f})"
+
+
 def _slopes_within(floor: float, ceiling: float) -> Measure:
     def measure(rows: pd.DataFrame) -> Finding:
         several = rows.sampler.nunique() > 1
         lines = [
-            f"{x.slope:.2f} ({x.low:.2f} to {x.high:.2f}) "
-            + (f"for {x.sampler}, {x.design}" if several else f"at {x.line}")
+            _fit(x) + (f" for {x.sampler}, {x.design}" if several else f" at {x.line}")
             for x in rows.itertuples()
         ]
         return "; ".join(lines), intervals_within(rows.low, rows.high, floor, ceiling)
@@ -37,13 +40,24 @@ def _slopes_within(floor: float, ceiling: float) -> Measure:
     return uncensored("high", measure)
 
 
-def _no_growth(rows: pd.DataFrame) -> Finding:
-    first, last = rows.loc[rows.K.idxmin()], rows.loc[rows.K.idxmax()]
-    if last.K < 1000 * first.K:
+def _cells_matter(rows: pd.DataFrame) -> Finding:
+    if rows.design.nunique() < 2:
         return NO_CASE
-    measured = f"at most {first.upper:.0f} at K = {first.K:g} and {last.upper:.0f} at {last.K:g}"
-    return measured, decide(
-        refuted=(rows.lower > first.upper).any(), confirmed=(rows.upper <= first.upper + 1).all()
+    expected = (rows.design == "crossed").astype(float)
+    lines = [f"{_fit(x)} for {x.design}, {x.line}" for x in rows.itertuples()]
+    return "; ".join(lines), intervals_within(rows.low, rows.high, expected - 0.3, expected + 0.3)
+
+
+def _no_growth(rows: pd.DataFrame) -> Finding:
+    """Each cell is held to the quickest of the smaller ones that have its J."""
+    rows = rows.sort_values("K").astype({"upper": float})
+    rows = rows[rows.groupby("J").K.transform(lambda K: K.max() >= 1000 * K.min()).astype(bool)]
+    if rows.empty:
+        return NO_CASE
+    quickest = rows.groupby("J").upper.cummin()
+    ends = [f"{x.upper:.0f} at K = {x.K:g}" for x in rows.itertuples()]
+    return f"at most {', '.join(ends)}", decide(
+        refuted=(rows.lower > quickest).any(), confirmed=(rows.upper <= quickest + 1).all()
     )
 
 
@@ -66,24 +80,31 @@ def _lawful_beside(others: pd.DataFrame) -> Measure:
     return measure
 
 
-def closed_form_ratios(designs: pd.DataFrame) -> pd.Series:
-    """The prediction over the geometric mean of the ends, from the dispersed start."""
-    rows = designs[(designs.start == "dispersed") & designs.upper.notna()]
-    return rows.predicted.astype(float) / np.sqrt((rows.lower * rows.upper).astype(float))
+def _predicted(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Is the closed form close to every time in the bracket? Is it close to any?"""
+    predicted, lower, upper = (rows[x].astype(float) for x in ("predicted", "lower", "upper"))
+    surely = predicted.between(upper / CLOSE, lower * CLOSE)
+    return surely, predicted.between(lower / CLOSE, upper * CLOSE)
 
 
 def _predicts(rows: pd.DataFrame) -> Finding:
-    ratios = closed_form_ratios(rows)
-    met = ratios.between(1 / CLOSE, CLOSE)
-    spread = f"{ratios.min():.2f} to {ratios.max():.2f}, with median {ratios.median():.2f}"
-    return f"{met.sum()} of {len(met)}; the ratio is {spread}", bool(met.mean() >= MOST)
+    surely, possibly = _predicted(rows)
+    measured = (
+        f"{surely.sum()} of {len(rows)} are close to the whole bracket, "
+        f"{(possibly & ~surely).sum()} to part of it, and {(~possibly).sum()} to none"
+    )
+    return measured, decide(refuted=possibly.mean() < MOST, confirmed=surely.mean() >= MOST)
 
 
 def _too_few_to_tell(rows: pd.DataFrame) -> bool:
     """Whether 99% limits on the share of cases that are predicted hold the share that is asked."""
-    met = closed_form_ratios(rows).between(1 / CLOSE, CLOSE)
-    low, high = (limit(met.sum(), len(met), 0.005) for limit in (lower_limit, upper_limit))
-    return bool(low < MOST <= high)
+    surely, possibly = _predicted(rows.dropna(subset="upper"))
+    low = lower_limit(surely.sum(), len(surely), 0.005)
+    return bool(low < MOST <= upper_limit(possibly.sum(), len(possibly), 0.005))
+
+
+def _all_ones(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.variances.astype(str).str.fullmatch("1( 1)*")]
 
 
 def _claim(
@@ -93,6 +114,7 @@ def _claim(
     rows: pd.DataFrame,
     measure: Measure,
     open_if: Callable[[pd.DataFrame], bool] | None = None,
+    post_hoc: bool = True,  # most were first run on other sizes, which guided the choice of these
 ) -> Claim:
     table = "design_growth" if "fit" in rows else "designs"
     evidence = f"figure:designs table:{table}"
@@ -107,16 +129,18 @@ def _claim(
         kind="conjecture",
         evidence=evidence,
         open_if=open_if,
+        post_hoc=post_hoc,
     )
 
 
 def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
     far = designs[(designs.start == "dispersed") & designs.lower.notna()]
-    centred = design_growth[design_growth.sampler == "three_block"]
-    plain = design_growth[design_growth.sampler.isin(["three_block", "mu_plus_b"])]
+    ones, lines = _all_ones(far), _all_ones(design_growth)
+    centred = lines[lines.sampler == "three_block"]
+    plain = lines[lines.sampler.isin(["three_block", "mu_plus_b"])]
     crossings = ["crossed", "crossed_interaction"]
     usual = ["nested", *crossings, "covariate_within", "covariate_between", "covariate_uncentred"]
-    sliding = far[far.sampler == "interweaved"]
+    sliding = ones[ones.sampler == "interweaved"]
     others = sliding[sliding.design.isin(["nested_three_levels", "crossed_thinned"])]
     return pd.DataFrame(
         [
@@ -132,22 +156,35 @@ def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
             _claim(
                 "crossing-breaks-law",
                 "On a complete K x K crossing, the three-block sampler and mu + b[g] need order K",
-                "the power of K is within 0.7 to 1.5, for all times in the brackets",
+                "with all variances 1, the power of K is within 0.7 to 1.5, for all times in the "
+                "brackets",
                 plain[plain.design.isin(crossings) & (plain.fit == "power of K")],
                 _slopes_within(0.7, 1.5),
+            ),
+            _claim(
+                "interaction-counts-cells",
+                "On a complete crossing the three-block sampler's time goes with the observations "
+                "in a level, but with an interaction only with the cells",
+                "with all variances 1, the power of J is within 0.3 of 1 without the interaction "
+                "and of 0 with it, for all times in the brackets",
+                centred[centred.design.isin(crossings) & (centred.fit == "power of J")],
+                uncensored("high", _cells_matter),
+                post_hoc=False,
             ),
             _claim(
                 "by-factor-constant",
                 "On a complete crossing with no interaction, the by-factor sampler's time does not "
                 "grow with K",
-                "over a thousandfold range of K or more, no upper end is over 1 above the first",
-                far[(far.design == "crossed") & (far.sampler == "by_factor")],
+                "with all variances 1, over a thousandfold range of K or more, no upper end is "
+                "over 1 above that of any smaller K",
+                ones[(ones.design == "crossed") & (ones.sampler == "by_factor")],
                 uncensored("upper", _no_growth),
             ),
             _claim(
                 "covariate-breaks-law",
                 "With a covariate constant within groups, the three-block sampler needs order J",
-                "the power of J is within 0.5 to 1.5, for all times in the brackets",
+                "with all variances 1, the power of J is within 0.5 to 1.5, for all times in the "
+                "brackets",
                 centred[(centred.design == "covariate_between") & (centred.fit == "power of J")],
                 _slopes_within(0.5, 1.5),
             ),
@@ -163,7 +200,7 @@ def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
                 "closed-form-designs",
                 "The closed form approximates the time on designs that had no part in shaping it",
                 "on designs drawn from the seed, from the dispersed start, it is within a factor "
-                "3/2 of the bracket's geometric mean in 90% of the cases that were run",
+                "3/2 of every time in the bracket in 90% of the cases that were run",
                 far[far.design.str.startswith(FRESH)],
                 uncensored("upper", _predicts),
                 open_if=_too_few_to_tell,

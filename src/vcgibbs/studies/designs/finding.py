@@ -5,8 +5,6 @@ from typing import Any
 import pandas as pd
 
 from vcgibbs.studies import phrases
-from vcgibbs.studies.designs.cells import FRESH
-from vcgibbs.studies.designs.claims import closed_form_ratios
 from vcgibbs.style import power
 
 
@@ -69,7 +67,6 @@ def finding(designs: pd.DataFrame, design_growth: pd.DataFrame, config: dict[str
     uncentred = _largest(designs, "covariate_uncentred", "three_block")
     by_factor = _largest(designs, "crossed", "by_factor")
     sliding = _largest(designs, "crossed_interaction", "interweaved")
-    ratios = closed_form_ratios(designs[designs.design.str.startswith(FRESH)])
     return phrases.paragraph(
         "These times are from the dispersed start, with the variances that the config gives. The "
         "range of a slope or a power covers all its fits, through any times in the brackets.",
@@ -93,9 +90,5 @@ def finding(designs: pd.DataFrame, design_growth: pd.DataFrame, config: dict[str
         else "",
         f"With a covariate whose mean is 10 standard deviations from 0, {uncentred}."
         if uncentred
-        else "",
-        f"In {phrases.several(len(ratios), 'case')} on designs drawn at random, the closed form is "
-        f"{ratios.min():.2f} to {ratios.max():.2f} times the geometric mean of the bracket's ends."
-        if len(ratios)
         else "",
     )

@@ -18,7 +18,14 @@ from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_s
 from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.interface import Chain, Engine
 from vcgibbs.samplers.named import SAMPLERS
-from vcgibbs.studies.designs.cells import DesignCell, Effort, cells_of, data_of, order_of
+from vcgibbs.studies.designs.cells import (
+    DesignCell,
+    Effort,
+    cells_of,
+    data_of,
+    order_of,
+    variances_of,
+)
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes
 
@@ -39,12 +46,14 @@ def engine_on(data: Balanced | Design, prior: Mapping[str, Any]) -> Engine:
     return GeneralEngine(data, laws, mixed_posterior(data, laws))
 
 
-def _timed(chain: Chain, time: int, pairs: int, work: float, *name: Any) -> Bracket | None:
-    """None if these pairs are predicted to take more than this work."""
-    needed = work_for(pairs, chain.cost(), time)
-    if needed > work:
+def _timed(
+    chain: Chain, time: int, fewest: int, most: int, work: float, *name: Any
+) -> Bracket | None:
+    """With as many pairs as this work is predicted to pay for; None if those are too few."""
+    each = work_for(1, chain.cost(), time)
+    if (pairs := min(most, int(work / each))) < fewest:
         return None
-    budget = Budget(pairs, pilot_pairs=max(500, pairs // 8), work=2 * needed)
+    budget = Budget(pairs, pilot_pairs=max(500, pairs // 8), work=2 * pairs * each)
     return bracket(measure(chain, EPSILON, budget, *name), EPSILON)
 
 
@@ -63,11 +72,12 @@ def _rows(
             allowed = round(pairs * (1 + MORE_PAIRS * spreading)), effort.get(sampler, 1) * work
             if start == "warm":
                 allowed = pairs, WARM_WORK * work
-            ends = _timed(chain, predicted, *allowed, seed, "designs", *cell, sampler, start)
+            ends = _timed(chain, predicted, pairs, *allowed, seed, "designs", *cell, sampler, start)
         status = "not run" if ends is None else "measured" if ends.upper else "censored"
         lower, upper = ends or (None, None)
         yield (
             {"design": cell.design, "sampler": sampler, "K": cell.K, "M": cell.M, "J": cell.J}
+            | {"variances": " ".join(f"{x:g}" for x in variances_of(cell))}
             | {"start": start, "lower": lower, "upper": upper, "predicted": predicted}
             | {"rho": round(rho, 4), "status": status}
             | {"order": order_of(cell), "passes": passes(data, engine.steps(sampler))}

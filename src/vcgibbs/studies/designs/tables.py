@@ -3,6 +3,7 @@ from vcgibbs.studies.declare import Table
 
 DESIGN = {
     "design": key("The name of the config's sweep; one that begins with fresh is drawn at random"),
+    "variances": key("The true ones, with spaces between; the residual one is last", seeded=True),
     "seeded": exact("Whether the design or its data come from the seed: it is fresh, or thinned"),
 }
 TABLES = {
@@ -47,11 +48,12 @@ TABLES = {
             "sampler": key(seeded=True),
             "line": key("What is held fixed", seeded=True),
             "fit": key(
-                "The slope of the time on the order, for K ≥ 10⁴; or the power of K or J, over a "
-                "line's last three cells that were run",
+                "The slope of the time on the order, for K ≥ 10⁴; or the power of K or J, over all "
+                "of a line's cells that were run",
                 seeded=True,
             ),
-            "first, last": exact("The range of K, or of J"),
+            "points": exact("The sizes in the fit, which are at least four"),
+            "first, last": exact("Their range"),
             "slope, low, high": interval(
                 "The fit, and its range over all times in the brackets", slack=0.05
             ),

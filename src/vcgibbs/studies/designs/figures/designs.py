@@ -22,25 +22,23 @@ PANELS = [
     Panel("crossed", "crossed factors, K × K", "K", ["J"]),
     Panel("crossed_interaction", "crossed, with their interaction", "K", ["J"]),
 ]
-PREDICTION: dict[str, Any] = {"linewidth": 0.7, "linestyle": (0, (2, 3))}
+# Hollow markers of several sizes, so that samplers with equal times can all be seen.
+SIZES = {"two_block": 5.5, "by_factor": 4.5, "non_centred": 5.0}
 AXES = {"K": "levels K", "J": "observations a group, J"}
 
 
 def _line(designs: pd.DataFrame, panel: Panel) -> pd.DataFrame:
     """The design's longest line of cells."""
     rows = designs[(designs.design == panel.design) & (designs.start == "dispersed")]
-    lines = [line for _, line in rows.groupby(panel.fixed, sort=False)]
+    lines = [line for _, line in rows.groupby([*panel.fixed, "variances"], sort=False)]
     return max(lines, key=len, default=rows).sort_values(panel.along, kind="stable")
 
 
 def _draw(axes: style.Axes, rows: pd.DataFrame, panel: Panel) -> None:
-    rows = rows.assign(x=style.apart(rows[panel.along], rows.sampler))
-    for name, each in rows.groupby("sampler", sort=False):
-        look = style.sampler_look(str(name))
-        if each.lower.isna().any():
-            axes.plot(each.x, each.predicted.astype(float), color=look["color"], **PREDICTION)
-        style.bars(axes, each.x, each.lower, each.upper, linestyle="-", linewidth=0.8, **look)
-    axes.plot([], [], color=style.GREY, label="closed form", **PREDICTION)
+    for name, each in rows.dropna(subset="lower").groupby("sampler", sort=False):
+        look = style.sampler_look(str(name)) | {"ms": SIZES.get(str(name), 3), "mfc": "none"}
+        look |= {"mew": 0.7, "linestyle": "-", "linewidth": 0.8}
+        style.bars(axes, each[panel.along], each.lower, each.upper, **look)
     cells = rows.drop_duplicates(panel.along)
     law = {"color": style.GREY, "lw": 2.5, "alpha": 0.4, "zorder": 0, "label": "the law's order"}
     axes.plot(cells[panel.along].astype(float), cells.order, **law)
@@ -66,12 +64,12 @@ def draw(designs: pd.DataFrame) -> Figure:
 
 def caption(designs: pd.DataFrame, config: dict[str, Any]) -> str:
     prior = phrases.prior(config["prior"] | config["designs"]["prior"])
-    drawn = {panel.design for panel in PANELS}
-    own = any("variances" in x for x in config["designs"]["sweeps"] if x["design"] in drawn)
+    drawn = designs[designs.design.isin([panel.design for panel in PANELS])]
+    own = not drawn.variances.str.fullmatch("1( 1)*").all()
     return phrases.paragraph(
         "Iterations to a distance of 0.01 with a second factor or a covariate.",
-        "Bars are 99% brackets from the dispersed start, set side by side. Dashes are the closed "
-        "form, for a sampler that was too slow to run at some sizes.",
+        "Bars are 99% brackets from the dispersed start. A line ends where its sampler became "
+        "too slow to run.",
         "The grey band is 1 + log(the most levels of a factor) / log(the fewest children of a "
         "level), which for one factor is Rosenthal's order: a sampler keeps the law if it grows no "
         "faster than the band.",
