@@ -45,46 +45,44 @@ map:
 
 designs:
   sweeps: # each K with each M and J; all variances are 1 unless they are listed
-    - { design: nested, layout: nested, K: [10, 1e4, 1e8, 1e12, 1e18], M: [10], J: [10] }
-    - { design: nested, layout: nested, K: &four [1e4, 1e8, 1e12, 1e18], M: [3, 100], J: [10] }
-    - { design: nested, layout: nested, K: *four, M: [10], J: [3, 100] }
-    - { design: nested_three_levels, layout: nested, K: *four, M: [10], third: 10, J: [10] }
-    - { design: nested_faint, layout: nested, K: *four, M: [10], J: [10], variances: [1, 0.03, 1] }
-    - design: crossed
-      layout: crossed
-      K: [10, 30, 100, 300, 1e3, 1e6, 1e9]
-      effort: { three_block: 10, mu_plus_b: 8 }
-    - { design: crossed, layout: crossed, K: [10], J: [3, 10, 30], effort: { three_block: 4 } }
-    - design: crossed_interaction
-      layout: crossed
-      K: [10, 30, 100, 300, 1e3, 1e6]
-      J: [10]
-      interaction: true
-      effort: { three_block: 10 }
-    - { design: crossed_interaction, layout: crossed, K: [10], J: [3, 30, 100], interaction: true }
-    - design: crossed_thinned
-      layout: crossed
-      K: [20, 150]
-      per_level: 5
-      effort: { three_block: 3, by_factor: 2, interweaved: 3 }
-    - { design: covariate_within, layout: nested, K: *four, J: [10], covariate: within }
-    - design: covariate_between
+    - &nested
+      design: nested
       layout: nested
+      K: [10, 1e4, 1e8, 1e12, 1e18]
+      M: [10]
+      J: [10]
+      effort: { three_block: 4 }
+    - { <<: *nested, K: &four [1e4, 1e8, 1e12, 1e18], M: [3, 100] }
+    - { <<: *nested, K: *four, J: [3, 100] }
+    - { <<: *nested, design: nested_three_levels, K: *four, third: 10, effort: {} }
+    - { <<: *nested, design: nested_faint, K: *four, variances: [1, 0.03, 1], effort: {} }
+    # The ends of a line weigh most in its power, and so get most of the work.
+    - &crossed { design: crossed, layout: crossed, K: [10], effort: { three_block: 3 } }
+    - { <<: *crossed, K: [30, 100, 300], effort: { three_block: 3, mu_plus_b: 1.5 } }
+    - { <<: *crossed, K: [1e3, 1e6, 1e9], effort: { three_block: 10, mu_plus_b: 6 } }
+    - { <<: *crossed, J: [3, 10], effort: { three_block: 2 } }
+    - { <<: *crossed, J: [30], effort: { three_block: 8 } }
+    - &cells { <<: *crossed, design: crossed_interaction, K: [10, 30, 100, 300], J: [10], interaction: true }
+    - { <<: *cells, K: [1e3, 1e6], effort: { three_block: 24 } }
+    - { <<: *cells, K: [10], J: [3, 30, 100], effort: {} }
+    - { <<: *crossed, design: crossed_thinned, K: [20, 150], per_level: 5, effort: { three_block: 1.5 } }
+    - &covariate { design: covariate_within, layout: nested, K: *four, J: [10], covariate: within }
+    - <<: *covariate
+      design: covariate_between
       K: [1e4]
       J: [10, 30, 100, 300, 1e3]
       covariate: between
-      effort: { three_block: 6 }
-    - design: covariate_uncentred
-      layout: nested
+      effort: { three_block: 3 }
+    - <<: *covariate
+      design: covariate_uncentred
       K: [1e4, 1e18]
-      J: [10]
       covariate: uncentred
-      effort: { three_block: 4 }
+      effort: { three_block: 2.5 }
   fresh: 4
   prior: {}
   pairs: 2000
   work: 1e9
-  jobs: 8
+  jobs: 6
 
 # Only for `snakemake diagnostics`, which `make` leaves out.
 diagnostics:

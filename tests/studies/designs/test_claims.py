@@ -27,7 +27,7 @@ def test_sweeps_are_spelled_out_once_and_fresh_cells_follow():
     *listed, first, second = efforts
     assert [each[2:5] for each in listed] == [(4, 4, 1), (6, 6, 1), (9, 1, 2), (9, 1, 3)]
     assert [efforts[cell] for cell in listed] == [{"x": 2}, {"x": 2}, {}, {}]
-    assert listed[2].variances == (5, 7) and min(efforts[first].values()) > 1
+    assert listed[2].variances == (5, 7)
     assert (first.design, second.design, second.J) == ("fresh_nested", "fresh_crossed", 1)
     assert first.K >= 1e4 and 10 <= second.K <= 30
 

@@ -11,14 +11,13 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.design import Design, Term
 from vcgibbs.model.mixed.balanced import Balanced, Covariate, crossed, nested
 from vcgibbs.model.parameters import INTERCEPT
-from vcgibbs.samplers.named import SAMPLERS
 from vcgibbs.streams import stream
 
 FRESH = "fresh"  # begins the names of designs that are drawn from the seed
 MOST_THINNED = 5000  # levels, each of whose effects is stored
-Effort = Mapping[str, float]  # by sampler, a multiple of the limit on work from the dispersed start
+Effort = Mapping[str, float]  # by sampler, a multiple of the dispersed start's pairs and work
 # Fast samplers alone would flatter the closed form, so the slow ones get the work to be run.
-FRESH_EFFORT = dict.fromkeys(SAMPLERS, 3.0)
+FRESH_EFFORT = {"mu_plus_b": 2.0, "non_centred": 3.0}
 
 
 class DesignCell(NamedTuple):

@@ -69,7 +69,8 @@ def _rows(
         predicted, rho = predicted_time(chain, EPSILON, HORIZON), slowest_rate(chain, HORIZON)
         if predicted:
             spreading = (time_to_spread(rho, EPSILON) or predicted) / predicted
-            allowed = round(pairs * (1 + MORE_PAIRS * spreading)), effort.get(sampler, 1) * work
+            times = effort.get(sampler, 1)
+            allowed = round(max(times, 1) * pairs * (1 + MORE_PAIRS * spreading)), times * work
             if start == "warm":
                 allowed = pairs, WARM_WORK * work
             ends = _timed(chain, predicted, pairs, *allowed, seed, "designs", *cell, sampler, start)
