@@ -131,6 +131,14 @@ def _meanings(labels: pl.Series) -> pl.Series:
     return labels.to_frame().select(meaning).to_series()
 
 
+def _check_dates(name: str, new: pl.Series, known: pl.Series) -> None:
+    """A date in another form would pass for a new label, and 01/02/2024 could be either of two."""
+    forms = [r"^\d{4}-\d\d-\d\d", r"^\d{4}/\d\d?/\d\d?", r"^\d\d?[-/. ]\w+[-/. ]\d{4}"]
+    for form in (form for form in forms if known.str.contains(form).all()):
+        for label in new.filter(new.str.contains(r"^\d") & ~new.str.contains(form)):
+            raise InputError(f"in {name!r}, write {label!r} as the data's dates are: {known[0]!r}")
+
+
 def respelt(name: str, labels: Sequence[str], theirs: pl.Series) -> list[str]:
     """A column's labels as another table has them: 1.0 as 1, or a midnight as its date.
 
@@ -144,6 +152,7 @@ def respelt(name: str, labels: Sequence[str], theirs: pl.Series) -> list[str]:
     wanted = keys.is_in(meanings.implode())
     for key, label in zip(keys.filter(wanted), theirs.filter(wanted), strict=True):
         spellings[key].append(label)
+    _check_dates(name, own.filter(~meanings.is_in(list(spellings))), theirs)
     found = []
     for label, key, is_exact in zip(labels, meanings, is_known, strict=True):
         first, *others = [label] if is_exact else spellings.setdefault(key, [label])

@@ -14,7 +14,7 @@ import numpy as np
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.data import Columns, Groups
-from vcgibbs.reading.cells import Sheet, label_text
+from vcgibbs.reading.cells import Sheet, filled, label_text
 from vcgibbs.reading.columns import TypedColumns
 from vcgibbs.reading.files import open_file, sheets_of
 from vcgibbs.reading.frames import array_sheet, frame_sheet
@@ -171,6 +171,11 @@ def read_every_row(
         position(header, name)
     if not (lines := [chunk["line"].to_numpy() for chunk in rows.chunks([0])]):
         raise InputError("there are none below the header")
+    if filled(header) == 1 and not rows.where:  # an empty cell is then a blank line
+        steps = np.diff(np.concatenate([[rows.table.line], *lines]))
+        if (steps > 1).any():
+            line = rows.table.line + 1 + int((steps > 1).argmax())
+            raise InputError(f"line {line} has no value for {max(header)!r}")
     labels, numbers = among(header, labels), among(header, numbers)
     if not (labels or numbers):
         return TypedColumns({}, {}, np.concatenate(lines), 0)

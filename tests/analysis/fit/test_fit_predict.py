@@ -184,6 +184,20 @@ def test_labels_that_the_data_tell_apart_are_not_guessed_between():
         respelt("g", ["1.0"], known)
 
 
+@pytest.mark.parametrize("label", ["05/01/2024", "5 Jan 2024", "45296", "2024/01/05"])
+def test_a_date_in_another_form_does_not_pass_for_a_new_level(label):
+    known = pl.Series(["2024-01-05", "2024-05-01"])
+    assert respelt("g", ["2025-01-01", "new"], known) == ["2025-01-01", "new"]
+    with pytest.raises(vcgibbs.InputError, match=label):
+        respelt("g", [label], known)
+
+
+def test_an_empty_cell_of_a_lone_column_does_not_vanish(tmp_path):
+    (rows := tmp_path / "rows.csv").write_text("a\n1\n\n2\n")
+    with pytest.raises(vcgibbs.InputError, match="line 3"):
+        fitted("y ~ (1|a)").predict(rows)
+
+
 @pytest.mark.parametrize(
     ("rows", "named"),
     [

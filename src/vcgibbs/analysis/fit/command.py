@@ -200,7 +200,7 @@ class Fit(NamedTuple):
         Args:
             length, chains, method, seed: As for `draws`.
             integrated: Integrate the effects of its smallest group out of each row's likelihood.
-                `loo` estimates the same thing either way, but this way it also works for small
+                `loo` estimates the same thing either way, but this way far better for small
                 groups. Choose False for `loo_pit`, and whatever else reweights the replicates.
         """
         from vcgibbs.analysis.fit.arviz import data_tree
