@@ -1,3 +1,4 @@
+import doctest
 import os
 import re
 import shutil
@@ -31,6 +32,32 @@ def test_the_map_of_statements_has_the_committed_verdicts():
         section = sections[1 if paper == "Rosenthal" else 2]
         listed = re.search(rf"^\| {re.escape(statement)} \|.*\| (.*) \|$", section, re.MULTILINE)
         assert listed[1] == ", ".join(rows.verdict.unique()), source
+
+
+class NearlyEqual(doctest.OutputChecker):
+    """Monte Carlo estimates may round either way on another processor."""
+
+    def check_output(self, want, got, optionflags):
+        shown, found = (list(map(float, re.findall(r"-?\d+\.\d*", x))) for x in (want, got))
+        is_near = found == pytest.approx(shown, rel=0.02, abs=0.5)
+        return is_near and re.findall("[a-z_]+", want) == re.findall("[a-z_]+", got)
+
+
+def test_the_worked_analysis_contrasts_predicts_and_compares_as_shown(monkeypatch):
+    monkeypatch.chdir(ROOT / "config/data")
+    page = (ROOT / "docs/example.md").read_text("utf-8").replace("```", "\n")
+    session = doctest.DocTestParser().get_doctest(page, {}, "example.md", None, 0)
+    failed, attempted = doctest.DocTestRunner(NearlyEqual()).run(session)
+    assert attempted and not failed
+
+
+def test_the_python_of_the_page_on_fit_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (code,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/fit.md").read_text("utf-8"), re.DOTALL
+    )
+    exec(f"import vcgibbs\n{code}", names := {})
+    assert names["result"].problem.observations == 180
 
 
 def test_every_config_key_is_explained():
@@ -77,8 +104,6 @@ def test_the_worked_analysis_runs_and_prints_what_the_manual_shows(tmp_path):
     for kind, block in re.findall(r"```(sh|text)\n(.*?)```", page, re.DOTALL):
         if "jags run.jags" in block and not in_full:
             break
-        if not in_full:  # the starts that are not recommended take most of the time
-            block = block.replace("--write-jags", "--start warm --sampler three_block --write-jags")
         if kind == "sh":
             printed += subprocess.check_output(
                 block, shell=True, cwd=tmp_path, env=os.environ | path, text=True
