@@ -43,8 +43,8 @@ class _SeveralSamples(click.Command):
     multiple=True,
     metavar="PARAMETER=VARIABLE",
     help="Which variable is which parameter, such as between_sd=sigma.b, within_precision=tau, "
-    "'between_variance[a]=va', 'beta[x]=b1' or effect=b; may be repeated. The usual names of "
-    "MCMCglmm, brms, rstanarm and Bambi need none.",
+    "'between_variance[a]=va', 'beta[x]=b1', precision_matrix=Omega or effect=b; may be repeated. "
+    "The usual names of MCMCglmm, brms, rstanarm and Bambi need none.",
 )
 @click.option(
     "--exact-starts",

@@ -22,7 +22,7 @@ def density_tail(law: Law, values: Array, dimension: int) -> Array:
 
     Past the exact draws it is continued as t^d·exp(−t), for a fall of t from the peak: the density
     times the volume of a set whose width grows in proportion to t in each of d directions. No tail
-    of a log variance or of a standardised coefficient is heavier than that.
+    of a log variance, a Fisher's z or a standardised coefficient is heavier than that.
     """
     falls, anchor = law.ordered[-1] - values, law.ordered[-1] - law.ordered[ANCHOR]
     beyond = np.maximum(falls, anchor)
@@ -34,8 +34,10 @@ def own_tail(law: Law, values: Array) -> Array:
     """An upper limit on the probability of values beyond all the exact draws; and 1 for others.
 
     The tail is continued as an exponential one, on the scale of `position`. A variance has no such
-    limit below, where a plateau can stretch a long way.
+    limit below, where a plateau can stretch a long way, and a correlation has none at all.
     """
+    if law.quantity.is_fisher:
+        return np.ones_like(values)
     places, (least, most) = position(law, values), position(law, law.ordered[[0, -1]])
     reach = np.maximum(places / most, 0 if law.quantity.is_log else places / least)
     return np.where(reach > 1, (len(law.ordered) / 10) ** -reach, 1)

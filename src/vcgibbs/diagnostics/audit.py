@@ -8,9 +8,10 @@ import numpy as np
 from vcgibbs.diagnostics.arrival import distance_bounds, far_out, late_start
 from vcgibbs.diagnostics.frequencies import NEGLIGIBLE, REJECT, Frequencies, compare
 from vcgibbs.diagnostics.movement import covers_little, is_stuck
-from vcgibbs.diagnostics.quantities import DENSITY, quantities
-from vcgibbs.diagnostics.recording import rounding, shows_order
+from vcgibbs.diagnostics.quantities import DENSITY, effect_name, quantities, wide_terms
+from vcgibbs.diagnostics.recording import blurring, definite, rounding, shows_order
 from vcgibbs.diagnostics.reference import Reference
+from vcgibbs.digits import last_place
 from vcgibbs.model.data import Array
 
 LARGEST_HIDDEN = 0.1  # the error in a probability that `consistent` must rule out
@@ -37,6 +38,7 @@ class Judgement(NamedTuple):
         off_in_spread: From exact starts, the pairs whose second's spread depends wrongly on the
             first.
         off_at_first: From exact starts, whether the first draw is already shown to be wrong.
+        zeros: The correlations that are 0 in every draw.
     """
 
     verdict: str
@@ -50,6 +52,7 @@ class Judgement(NamedTuple):
     memory: Mapping[str, float] | None = None
     off_in_spread: tuple[tuple[str, ...], ...] = ()
     off_at_first: bool = False
+    zeros: tuple[str, ...] = ()
 
 
 def _from(values: Values, first: int) -> Values:
@@ -122,40 +125,60 @@ def _judge(reference: Reference, values: Values, slack: float, ordered: bool) ->
     return Judgement("inconclusive", first, values, off, obstacle, kept.hidden)
 
 
+def _unrounded(reference: Reference, written: Array, blur: Values) -> tuple[Array, Array]:
+    """The draws moved inwards by their rounding; and by parameter, the probability that covers."""
+    parameters, laws = reference.posterior.parameters, reference.laws
+    draws, covered = written.copy(), np.zeros(len(parameters))
+    for i, each in enumerate(parameters):
+        if not np.isnan(draws[0, 0, i]):
+            draws[..., i], covered[i] = rounding(laws[each.name], draws[..., i])
+        if each.name in blur:
+            draws[..., i], share = blurring(laws[each.name], draws[..., i], blur[each.name])
+            covered[i] = max(covered[i], share)
+    for name, places in wide_terms(parameters).items():
+        if not np.isnan(draws[0, 0, places]).any():
+            moved = np.abs(draws[..., places] - written[..., places]).sum(-1)
+            reach = moved + sum(
+                blur.get(parameters[i].name, 0) + last_place(written[..., i], written[..., i])
+                for i in places
+            )
+            draws[..., places], share = definite(laws[name], draws[..., places], reach)
+            covered[places] = np.maximum(covered[places], share)
+    return draws, covered
+
+
 def judge_recorded(
     reference: Reference,
     draws: Array,
     effects: Mapping[str, Array],
+    blur: Values,
     judge: Callable[[Values, float], Judgement],
 ) -> Judgement:
     """Apply `judge` to what was saved with enough digits, and to the slack that rounding needs.
 
     Draws that lack a parameter, or its digits, can be wrong but not consistent.
     """
-    posterior, laws, draws = reference.posterior, reference.laws, draws.copy()
-    slack, coarse = 0.0, []
-    for i, each in enumerate(posterior.parameters):
-        if not np.isnan(draws[0, 0, i]):
-            draws[..., i], covered = rounding(laws[each.name], draws[..., i])
-            if covered > COARSEST:
-                draws[..., i] = np.nan
-                coarse.append((each.name,))
-            else:
-                slack = max(slack, covered)
+    posterior, laws = reference.posterior, reference.laws
+    draws, shares = _unrounded(reference, draws, blur)
+    draws[..., shares > COARSEST] = np.nan
+    coarse = [(posterior.parameters[i].name,) for i in np.flatnonzero(shares > COARSEST)]
+    slack = float(shares[shares <= COARSEST].max(initial=0))
     found = quantities(posterior, draws, {} if coarse else effects, reference.levels)
     # A group's mean can be known to more digits than μ is. Then its effects are not judged.
-    for name in [name for name, each in found.items() if each.kind == "effect"][:1]:
-        _, covered = rounding(laws[name], found[name].values)
-        if covered > max(slack, NEGLIGIBLE):
-            found = quantities(posterior, draws, {}, {})
-        else:
-            slack = max(slack, covered)
+    sets = [x for x in posterior.parameters if x.kind == "between" and x.term in effects]
+    firsts = [effect_name(each, reference.levels[each.term][0]) for each in sets]
+    covered = max((rounding(laws[x], found[x].values)[1] for x in firsts if x in found), default=0)
+    if covered > max(slack, NEGLIGIBLE):
+        found = quantities(posterior, draws, {}, {})
+    else:
+        slack = max(slack, covered)
     values = {name: each.values for name, each in found.items()}
     judged = [each.name for each in posterior.parameters if each.name in values]
     if not judged:
         obstacle = "rounded" if coarse else "incomplete"
         return Judgement("inconclusive", 0, {}, tuple(coarse), obstacle, 1.0)
-    judgement = judge(values, slack)._replace(slack=slack)
+    zeros = tuple(x for x in judged if laws[x].quantity.is_fisher and not values[x].any())
+    judgement = judge(values, slack)._replace(slack=slack, zeros=zeros)
     if coarse and judgement.verdict != "inconsistent":
         return judgement._replace(verdict="inconclusive", off=tuple(coarse), obstacle="rounded")
     if len(judged) < len(posterior.parameters) and judgement.verdict == "consistent":
@@ -168,14 +191,16 @@ def judge_draws(
     draws: Array,
     effects: Mapping[str, Array] | None = None,
     ordered: bool = True,
+    blur: Values | None = None,
 ) -> Judgement:
     """Judge draws indexed (chain, draw, parameter). At most half are put down to a start.
 
     Args:
         reference: Of the posterior, with the levels of any factor whose effects are given.
         draws: In the data's units. A parameter that was not recorded is NaN.
-        effects: By factor, indexed (chain, draw, level).
+        effects: By set, `g` or `x|g`, indexed (chain, draw, level).
         ordered: False if the rows of a single chain may have been shuffled.
+        blur: For parameters worked out from rounded variables, how far each draw may be off.
     """
 
     def judge(values: Values, slack: float) -> Judgement:
@@ -184,4 +209,4 @@ def judge_draws(
         in_order = ordered or any(shows_order(laws[x], values[x][0]) for x in parameters)
         return _judge(reference, values, slack, in_order)
 
-    return judge_recorded(reference, draws, effects or {}, judge)
+    return judge_recorded(reference, draws, effects or {}, blur or {}, judge)

@@ -41,7 +41,7 @@ class Walks(NamedTuple):
 def position(law: Law, values: Array) -> Array:
     """A scale on which a sampler's steps are about even. It draws in a coefficient's tails."""
     standard = (values - law.centre) / law.spread
-    return standard if law.quantity.is_log else 2 * np.arcsinh(standard / 2)
+    return standard if law.quantity.is_of_spread else 2 * np.arcsinh(standard / 2)
 
 
 def _cells(law: Law) -> tuple[Array, Array]:
@@ -67,7 +67,8 @@ def _walk(cells: Array, resistances: Array, bins: Array) -> tuple[Array, Array]:
 def walks(laws: Mapping[str, Law]) -> dict[str, Walks]:
     """For each quantity. They depend on the posterior alone."""
     parameters = [name for name, law in laws.items() if law.quantity.kind == "parameter"]
-    leaders = {name: _cells(laws[name]) for name in parameters[:MOST_LEADERS]}
+    least = [name for name, law in laws.items() if law.quantity.kind == "least"]
+    leaders = {name: _cells(laws[name]) for name in parameters[:MOST_LEADERS] + least}
     found = {}
     for name, law in laws.items():
         bins = np.searchsorted(law.cuts, law.quantity.values)

@@ -45,8 +45,8 @@ def _scores(laws: Mapping[str, Law], values: Values) -> Iterator[tuple[Aspect, A
             sides[name], widths[name] = 2 * rank - 1, 2 * width - 1
     for first, second in combinations(sides, 2):
         leader, other = laws[first].quantity, laws[second].quantity
-        # A variance sets the scale of everything else, so a stale one shows in their spreads.
-        is_variance = leader.kind == "parameter" and leader.is_log
+        # A covariance sets the scale of everything else, so a stale one shows in their spreads.
+        is_variance = leader.kind == "parameter" and leader.is_of_spread
         if is_variance or leader.kind == other.kind == "parameter":
             yield Aspect((first, second)), (1 + sides[first] * sides[second]) / 2
         if is_variance:
@@ -134,9 +134,17 @@ def _judge(reference: Reference, values: Values, slack: float, rng: Generator) -
 
 
 def judge_kernel(
-    reference: Reference, draws: Array, effects: Mapping[str, Array], rng: Generator
+    reference: Reference,
+    draws: Array,
+    effects: Mapping[str, Array],
+    rng: Generator,
+    blur: Values | None = None,
 ) -> Judgement:
     """Judge every draw of chains from exact starts. They are given as to `judge_draws`."""
     return judge_recorded(
-        reference, draws, effects, lambda values, slack: _judge(reference, values, slack, rng)
+        reference,
+        draws,
+        effects,
+        blur or {},
+        lambda values, slack: _judge(reference, values, slack, rng),
     )

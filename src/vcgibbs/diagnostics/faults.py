@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vcgibbs.diagnostics.audit import Judgement
-from vcgibbs.diagnostics.quantities import Law, centre_and_spread
+from vcgibbs.diagnostics.quantities import Law, centre_and_spread, coefficient_of
 from vcgibbs.diagnostics.reference import Reference
 from vcgibbs.model.data import Array
 
@@ -16,7 +16,7 @@ SPORADIC = 0.1  # impossible draws are the whole fault if no probability is wron
 
 
 class Finding(NamedTuple):
-    """One quantity against its exact law. Variances are compared as logarithms."""
+    """One quantity against its exact law. Variances are logarithms, correlations Fisher's z."""
 
     off: bool  # did this quantity lead to the verdict?
     shift: float  # of the median, in posterior standard deviations
@@ -128,8 +128,28 @@ def _unsettled(law: Law, chains: Array) -> bool:
         return not array_stats.rhat(halves, method="z_scale") < UNSETTLED
 
 
+def uncorrelated(reference: Reference, judgement: Judgement) -> list[str]:
+    """The correlations that the program seems to leave out.
+
+    They are 0 in every draw. Or they were not recorded, and what they tie together is wrongly tied:
+    the coefficients of their two columns, or the effects.
+    """
+    parameters, off, found = reference.posterior.parameters, set(map(frozenset, judgement.off)), []
+    sets = {(x.factor, *x.columns): x for x in parameters if x.kind == "between"}
+    for each in (x for x in parameters if x.kind == "correlation"):
+        pair = frozenset(coefficient_of(sets[each.factor, column]) for column in each.columns)
+        wrongly = off & {pair, frozenset([f"effect_{each.name}"])}
+        if each.name in judgement.zeros or (
+            each.name not in judgement.values and wrongly and judgement.verdict == "inconsistent"
+        ):
+            found.append(each.name)
+    return found
+
+
 def likely_cause(reference: Reference, judgement: Judgement) -> str | None:
     """Why the verdict is not `consistent`. Of a fault it is a reading of its shape, not a test."""
+    if judgement.zeros:
+        return "no_correlation"
     if judgement.verdict != "inconsistent":
         return judgement.obstacle
     laws = reference.laws
@@ -144,4 +164,6 @@ def likely_cause(reference: Reference, judgement: Judgement) -> str | None:
         return "not_arrived" if apart else "impossible_draws"
     if _misses_low_tail(below) or _misses_low_tail(1 - below[::-1]):
         return "region_not_visited"
-    return "not_arrived" if _unsettled(laws[worst], kept[worst]) else "other_model"
+    if _unsettled(laws[worst], kept[worst]):
+        return "not_arrived"
+    return "no_correlation" if uncorrelated(reference, judgement) else "other_model"

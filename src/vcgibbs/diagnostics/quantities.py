@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.interface import ExactPosterior
-from vcgibbs.model.parameters import INTERCEPT, are_group_means
+from vcgibbs.model.parameters import INTERCEPT, ONE, Parameter, are_group_means, coefficient_name
 
 # An event is that a quantity is at most its exact quantile at one of these levels.
 LEVELS = np.array([0.01, 0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975, 0.99])
@@ -20,6 +20,7 @@ EXACT_DRAWS = 40_000
 MOST_EFFECTS, FEWEST_DRAWS = 10**7, 2000  # with many effects there are fewer exact draws
 DENSITY = "log_density"
 HUGE = 1e150  # beyond this a square overflows
+NEARLY_ONE = 1 - 1e-15
 
 
 class Quantity(NamedTuple):
@@ -27,16 +28,28 @@ class Quantity(NamedTuple):
 
     Attributes:
         label: Its name in a sentence.
-        kind: `parameter`; `joint`, for a function of several; `effect`, for one effect; or `size`,
-            for the length of a factor's effects in units of their standard deviation.
+        kind: `parameter`; `joint`, for a function of several; `effect`, for one effect; `size`,
+            for the length of a factor's effects in units of their standard deviation; or `least`,
+            for the least eigenvalue of a term's correlations.
         values: At each draw. Variances and their ratios are logarithms.
         is_log: Whether they are.
+        is_fisher: Whether they are Fisher's z, the inverse hyperbolic tangent, of a correlation.
     """
 
     label: str
     kind: str
     values: Array
     is_log: bool = False
+    is_fisher: bool = False
+
+    @property
+    def is_of_spread(self) -> bool:
+        """Then a sampler's steps are about even in its values, and it may have a long plateau."""
+        return self.is_log or self.is_fisher
+
+    def as_drawn(self, values: Array) -> Array:
+        """Values of it as variances or correlations again."""
+        return np.exp(values) if self.is_log else np.tanh(values) if self.is_fisher else values
 
 
 class Law(NamedTuple):
@@ -53,29 +66,92 @@ class Law(NamedTuple):
         return np.searchsorted(self.ordered, values) / len(self.ordered)
 
 
+def _suffix(variance: Parameter) -> str:
+    """What the names of its quantities end in: `[a]` or `[x|a]`, or nothing for a lone factor."""
+    return variance.name.partition("_variance")[2]
+
+
+def effect_name(variance: Parameter, level: str) -> str:
+    prefix = f"{variance.term}=" if _suffix(variance) else ""
+    return f"{'slope' if variance.is_of_slopes else 'effect'}[{prefix}{level}]"
+
+
+def coefficient_of(variance: Parameter) -> str:
+    """The name that the coefficient of the same column has, if there is one."""
+    return INTERCEPT if variance.columns == (ONE,) else coefficient_name(variance.columns[0])
+
+
 def _of_effects(
-    posterior: ExactPosterior, draws: Array, factor: str, effects: Array, levels: Sequence[str]
+    variance: Parameter,
+    values: Mapping[str, Array],
+    effects: Array,
+    levels: Sequence[str],
+    are_means: bool,
 ) -> dict[str, Quantity]:
-    """Each effect; and their mean and size, which tie them to the intercept and their variance."""
-    names = [each.name for each in posterior.parameters]
-    (column,) = (
-        i for i, x in enumerate(posterior.parameters) if (x.kind, x.term) == ("between", factor)
-    )
-    suffix = names[column].removeprefix("between_variance")
-    prefix, whose = (f"{factor}=", f"{factor} effects") if suffix else ("", "effects")
+    """Each effect; and their mean and size, which tie them to their coefficient and variance."""
+    suffix, noun = _suffix(variance), "slope" if variance.is_of_slopes else "effect"
+    prefix, whose = (f"{variance.term}=", f"{variance.term} {noun}s") if suffix else ("", "effects")
     found = {
-        f"effect[{prefix}{level}]": Quantity(f"effect of {prefix}{level}", "effect", values)
-        for level, values in zip(levels, np.moveaxis(effects, -1, 0), strict=True)
+        effect_name(variance, level): Quantity(f"{noun} of {prefix}{level}", "effect", each)
+        for level, each in zip(levels, np.moveaxis(effects, -1, 0), strict=True)
     }
-    intercept = draws[..., names.index(INTERCEPT)] if INTERCEPT in names else 0.0
-    if are_group_means(posterior.parameters):
-        effects = effects - np.expand_dims(intercept, -1)
-    mean = effects.mean(axis=-1) + intercept
-    size = np.linalg.norm(effects, axis=-1) / np.sqrt(draws[..., column])
+    centre = values.get(coefficient_of(variance), 0.0)
+    if are_means:
+        effects = effects - np.expand_dims(centre, -1)
+    label = (
+        f"mean of the {whose} with the {'coefficient' if variance.is_of_slopes else 'intercept'}"
+    )
+    size = np.linalg.norm(effects, axis=-1) / np.sqrt(values[variance.name])
     return found | {
-        f"mean_effect{suffix}": Quantity(f"mean of the {whose} with the intercept", "joint", mean),
+        f"mean_effect{suffix}": Quantity(label, "joint", effects.mean(axis=-1) + centre),
         f"effect_size{suffix}": Quantity(f"size of the {whose} given their variance", "size", size),
     }
+
+
+def _fisher(label: str, kind: str, correlations: Array) -> Quantity:
+    return Quantity(
+        label, kind, np.arctanh(correlations.clip(-NEARLY_ONE, NEARLY_ONE)), is_fisher=True
+    )
+
+
+def _of_paired_effects(
+    pair: Parameter, z: Array, first: Array, second: Array
+) -> dict[str, Quantity]:
+    """The correlation that two sets of effects show, and how it stands to the parameter."""
+    lengths = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
+    shown = _fisher(f"effects' own {pair.label}", "joint", (first * second).sum(-1) / lengths)
+    gap = Quantity(f"{shown.label}, less the parameter", "joint", shown.values - z)
+    return {f"effect_{pair.name}": shown, f"effect_{pair.name}_less_parameter": gap}
+
+
+def least_eigenvalue(correlations: Array) -> Array:
+    """Of the matrix with these correlations along the last axis; NaN if any is."""
+    width = round((1 + (1 + 8 * correlations.shape[-1]) ** 0.5) / 2)
+    matrices = np.ones((*correlations.shape[:-1], width, width))
+    matrices[..., *np.triu_indices(width, 1)] = np.nan_to_num(correlations)
+    return np.linalg.eigvalsh(matrices, "U")[..., 0] + 0 * correlations.sum(-1)
+
+
+def wide_terms(parameters: Sequence[Parameter]) -> dict[str, list[int]]:
+    """The places of the correlations of each term that has several, by its least eigenvalue's name.
+
+    Such a matrix can be nearly singular though no correlation is near 1.
+    """
+    found: dict[str, list[int]] = {}
+    for i, each in enumerate(parameters):
+        if each.kind == "correlation" and len(each.siblings) > 2:
+            found.setdefault(
+                f"least_eigenvalue[{','.join(each.siblings)}|{each.factor}]", []
+            ).append(i)
+    return found
+
+
+def _of_parameter(each: Parameter, values: Array) -> Quantity:
+    if each.kind == "correlation":
+        return _fisher(each.label, "parameter", values)
+    return Quantity(
+        each.label, "parameter", np.log(values) if each.is_variance else values, each.is_variance
+    )
 
 
 @np.errstate(all="ignore")  # anyone's draws can be far enough out to overflow
@@ -87,18 +163,19 @@ def quantities(
 ) -> dict[str, Quantity]:
     """By name: the parameters, then functions of them that show a wrong joint law, then effects."""
     parameters = posterior.parameters
-    variances = sum(each.is_variance for each in parameters)
+    variances = sum(each.kind != "coefficient" for each in parameters)  # with the correlations
     draws = np.clip(draws, [1 / HUGE if x.is_variance else -HUGE for x in parameters], HUGE)
-    found = {
-        x.name: Quantity(x.label, "parameter", np.log(v) if x.is_variance else v, x.is_variance)
-        for x, v in zip(parameters, np.moveaxis(draws, -1, 0), strict=True)
-    }
-    for each in parameters:
-        if each.kind == "between" and "within_variance" in found:
-            suffix = each.name.removeprefix("between_variance")
-            label = f"variance ratio of {each.term}" if suffix else "ratio of the variances"
-            ratio = found[each.name].values - found["within_variance"].values
-            found[f"variance_ratio{suffix}"] = Quantity(label, "joint", ratio, True)
+    values = {each.name: draws[..., i] for i, each in enumerate(parameters)}
+    found = {each.name: _of_parameter(each, values[each.name]) for each in parameters}
+    sets = {(x.factor, *x.columns): x for x in parameters if x.kind == "between"}
+    for each in sets.values() if "within_variance" in found else ():
+        label = f"variance ratio of {each.term}" if _suffix(each) else "ratio of the variances"
+        ratio = found[each.name].values - found["within_variance"].values
+        found[f"variance_ratio{_suffix(each)}"] = Quantity(label, "joint", ratio, True)
+    for name, places in wide_terms(parameters).items():
+        label = f"least eigenvalue of the correlations by {parameters[places[0]].factor}"
+        least = least_eigenvalue(draws[..., places]).clip(1 - NEARLY_ONE)
+        found[name] = Quantity(label, "least", np.log(least), True)
     if not np.isnan(draws[..., :variances]).any():
         means, sds = posterior.coefficients_given(np.nan_to_num(draws))
         scores = np.moveaxis((draws[..., variances:] - means) / sds, -1, 0)
@@ -110,8 +187,15 @@ def quantities(
             density = posterior.log_density(draws) + np.log(sds).sum(axis=-1)
             density = np.where(np.isfinite(density), density, -HUGE)
             found[DENSITY] = Quantity("log posterior density", "joint", density)
-    for factor, values in effects.items():
-        found |= _of_effects(posterior, draws, factor, values, levels[factor])
+    for each in (x for x in sets.values() if x.term in effects):
+        own = effects[each.term], levels[each.term]
+        found |= _of_effects(each, values, *own, are_group_means(parameters))
+    for each in (x for x in parameters if x.kind == "correlation"):
+        first, second = (sets[each.factor, column].term for column in each.columns)
+        if first in effects and second in effects:
+            found |= _of_paired_effects(
+                each, found[each.name].values, effects[first], effects[second]
+            )
     return {
         name: each._replace(values=np.nan_to_num(each.values, nan=HUGE).clip(-HUGE, HUGE))
         for name, each in found.items()

@@ -2,55 +2,22 @@
 
 import numpy as np
 
-from vcgibbs.diagnostics.quantities import Law
+from vcgibbs.diagnostics.quantities import Law, least_eigenvalue
+from vcgibbs.digits import last_place
 from vcgibbs.model.data import Array
 
-USUAL_DIGITS = 6  # what JAGS and Stan write; assumed of a variable that never moves
 MOST_LAGS = 512
-
-
-def _coarsest(values: Array, units: Array) -> int | None:
-    """The first row of `units` of which all the values are whole multiples."""
-    counts = values / units
-    whole = (np.abs(counts - np.round(counts)) <= 1e-13 * np.abs(counts)) & (np.abs(counts) < 1e10)
-    return next(iter(np.flatnonzero(whole.all(axis=1)).tolist()), None)
-
-
-def _leading(values: Array) -> Array:
-    return 10 ** np.floor(np.log10(np.abs(values) + 1e-300))
-
-
-def _last_place(chains: Array, at: Array) -> Array:
-    """Near the values `at`, the unit of the last digit with which these draws were written.
-
-    They may have a fixed number of digits, a fixed number of decimals, or single precision.
-    """
-    seen = chains.ravel()[:: 1 + chains.size // 200]
-    seen, found = seen[(seen != 0) & (np.abs(seen) < 1e38)], np.zeros_like(at)
-    if not seen.size:
-        return found
-    moves = np.ptp(chains, axis=1).any()
-    units = 10.0 ** -np.arange(1 if moves else USUAL_DIGITS - 1, 10)[:, None]
-    if (row := _coarsest(seen, _leading(seen) * units)) is not None:
-        found = _leading(at) * units[row]
-        units = 10.0 ** -np.arange(10)[:, None]
-        if moves and (row := _coarsest(seen, units)) is not None:
-            found = np.maximum(found, units[row])
-    # Large numbers in single precision have few decimals too, and are coarser than those show.
-    if (seen.astype(np.float32) == seen).all():
-        found = np.maximum(found, np.abs(at) * 2.0**-23)
-    return found
 
 
 @np.errstate(all="ignore")  # a variance of 0 has no precision
 def rounding(law: Law, chains: Array) -> tuple[Array, float]:
     """Each draw moved towards the centre by its rounding error, and the most probability that the
     last digit covers. A variance may have been written as a standard deviation or a precision."""
-    exact = np.exp(law.ordered) if law.quantity.is_log else law.ordered
+    exact = law.quantity.as_drawn(law.ordered)
     moved, covered = chains, 0.0
     for power in (1, 0.5, -1) if law.quantity.is_log else (1,):
         written, points = chains**power, np.sort(exact**power)
-        halves = _last_place(written, points) / 2
+        halves = last_place(written, points) / 2
         if not halves.any():
             continue
         # Digits cannot excuse draws that are more than a digit away.
@@ -58,10 +25,33 @@ def rounding(law: Law, chains: Array) -> tuple[Array, float]:
         inside = np.searchsorted(points, points + halves) - np.searchsorted(points, points - halves)
         share = max(0, inside.max() - 1) / len(points)
         if near and share >= covered:
-            half = _last_place(written, written) / 2
+            half = last_place(written, written) / 2
             inward = written + np.clip(np.median(points) - written, -half, half)
             moved, covered = inward ** (1 / power), share
     return moved, covered
+
+
+def _covered(points: Array, values: Array, blur: Array) -> float:
+    """The mean probability within the blur of a value, by these sorted exact draws."""
+    inside = np.searchsorted(points, values + blur) - np.searchsorted(points, values - blur)
+    return max(0, inside.mean() - 1) / len(points)
+
+
+def blurring(law: Law, chains: Array, blur: Array) -> tuple[Array, float]:
+    """The same, for a parameter that was worked out from rounded ones, to within `blur`."""
+    points = law.quantity.as_drawn(law.ordered)
+    inward = chains + np.clip(np.median(points) - chains, -blur, blur)
+    return inward, _covered(points, chains, blur)
+
+
+def definite(law: Law, correlations: Array, reach: Array) -> tuple[Array, float]:
+    """The same, for all the correlations of a term, which rounding can make impossible together.
+
+    `law` is that of their matrix's least eigenvalue, which may have moved by `reach`.
+    """
+    least, points = least_eigenvalue(correlations), law.quantity.as_drawn(law.ordered)
+    shrinkage = np.where(np.abs(least) < reach, reach - least, 0).clip(0, 1)
+    return correlations * (1 - shrinkage[..., None]), _covered(points, least, reach)
 
 
 def shows_order(law: Law, rows: Array) -> bool:

@@ -16,7 +16,7 @@ class Reference(NamedTuple):
     """It serves for any number of sets of draws.
 
     Attributes:
-        levels: The labels of each factor whose effects are judged.
+        levels: The labels of each set of effects that is judged.
         laws: Each quantity's exact law, by name.
         walks: How slowly a random walk would explore each.
         frozen_for: The iterations for which the other effects may hardly move, unseen.
@@ -34,12 +34,15 @@ def _frozen_for(design: Design, laws: Mapping[str, Law], saved: Container[str]) 
     variance to cover. One slow factor shows in the intercept; two can trade with each other."""
     variances = [math.exp(laws[x.name].centre) for x in design.parameters if x.is_variance]
     weight = len(design.y) / variances[-1] if design.errors is None else sum(design.errors**-2.0)
-    times = [
-        variance * weight / len(factor.levels)
-        for factor, variance in zip(design.terms, variances, strict=False)
-        if factor.name not in saved
+    squares = [
+        x for t in design.terms for x in ([1] if t.values is None else (t.values**2).mean(0))
     ]
-    return sorted(times)[-2] if len(times) > 1 else 0.0
+    counts, times = {term.name: len(term.levels) for term in design.terms}, dict[str, float]()
+    for each, variance, square in zip(design.parameters, variances, squares, strict=False):
+        if each.term not in saved:
+            time = variance * square * weight / counts[each.factor]
+            times[each.factor] = max(time, times.get(each.factor, 0))
+    return sorted(times.values())[-2] if len(times) > 1 else 0.0
 
 
 def make_reference(

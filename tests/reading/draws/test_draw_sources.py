@@ -22,14 +22,14 @@ def test_effects_follow_their_chains_when_copies_are_left_out():
     mu, effects = TRUE[[2, 2, 0, 2], :, 2], TRUE[[2, 2, 0, 2]]
     samples = {"u": effects, "mu": mu, "tau": np.zeros_like(mu)}
     names = {"effect": "u", "within_precision": "tau"}
-    draws = read_draws(samples, names, levels={"g": list("pqr")})
+    draws = read_draws(samples, names, levels={"group": list("pqr")})
     assert (draws.parameters[..., 2] == mu[1:3]).all() and draws.copies == 2
-    assert (draws.effects["g"] == effects[1:3]).all()
+    assert (draws.effects["group"] == effects[1:3]).all()
     assert np.isposinf(draws.parameters[..., 1]).all()
 
 
 def test_effects_are_finite_and_no_parameters():
-    samples, options = {"u": TRUE.copy(), "mu": TRUE[..., 0]}, {"levels": {"g": list("pqr")}}
+    samples, options = {"u": TRUE.copy(), "mu": TRUE[..., 0]}, {"levels": {"group": list("pqr")}}
     samples["u"][2, 4, 1] = np.inf
     assert "draw 5 of chain 3" in refusal(read_draws, samples, {"effect": "u"}, **options)
     assert "both" in refusal(read_draws, samples, {"effect": "u", "mu": "u[0]"}, **options)

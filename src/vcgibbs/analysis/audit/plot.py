@@ -52,8 +52,7 @@ def draw(laws: Mapping[str, Law], values: Mapping[str, Array], result: dict[str,
     for name, trace, law in zip(names, panels[::2], panels[1::2], strict=False):
         quantity = laws[name].quantity
         chains, exact = values[name], np.quantile(quantity.values, LEVELS)
-        if quantity.is_log:
-            chains, exact = np.exp(chains), np.exp(exact)
+        chains, exact = quantity.as_drawn(chains), quantity.as_drawn(exact)
         law.sharey(trace)
         label = textwrap.fill(style.literal(printable(quantity.label)), 26)
         trace.set(ylabel=label, yscale="log" if quantity.is_log else "linear")

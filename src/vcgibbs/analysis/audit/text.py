@@ -6,6 +6,7 @@ from typing import Any
 from vcgibbs.analysis.text import paragraph, printable, setting, table
 from vcgibbs.diagnostics.audit import FEWEST_DRAWS, LARGEST_HIDDEN
 from vcgibbs.diagnostics.exact_starts import FEWEST_CHAINS
+from vcgibbs.diagnostics.frequencies import NEGLIGIBLE
 from vcgibbs.diagnostics.quantities import DENSITY
 from vcgibbs.wording import listed, rounded, several
 
@@ -23,6 +24,9 @@ CAUSES = {
     "another law. Check the data, the model, how its categories are coded, the prior, which "
     "variable is which, and whether each is a variance, a standard deviation or a precision. A "
     "biased sampler would look the same.",
+    "no_correlation": "This looks like a model that leaves out {}. Bambi, MCMCglmm's idh() and a "
+    "double bar all do. To audit that model, write its term with a double bar, as in (x||g). If "
+    "the program does have the correlation, save it too.",
     "stuck": "A chain is stuck: it keeps to a small part of the posterior, or repeats one value "
     "for a long stretch.",
     "unexplained": "The draws differ from the posterior by more than their own error bars allow, "
@@ -206,6 +210,8 @@ def _why_inconclusive(result: Result) -> list[str]:
     if cause == "rounded":
         which = _the(result, result["rounded"])
         return [f"The draws of {which} have too few digits for so narrow a posterior."]
+    if cause == "no_correlation":
+        return ["No draw is shown to be wrong, but a correlation is 0 in all of them."]
     if result["exact_starts"]:
         return _why_kernel_is_untested(result)
     if cause == "stuck":
@@ -213,7 +219,10 @@ def _why_inconclusive(result: Result) -> list[str]:
     if cause != "too_short":
         return [CAUSES[cause], *_faults(result)]
     if hidden > LARGEST_HIDDEN:
-        return [CAUSES[cause], f"An error of {hidden:.2f} in a probability could hide in it."]
+        slack = result["rounding_error"]
+        digits = [f"Rounding alone may move one by {slack:.2f}, so save more digits too."]
+        hiding = f"An error of {hidden:.2f} in a probability could hide in it."
+        return [CAUSES[cause], hiding, *digits * (slack > NEGLIGIBLE)]
     if any(each["off"] for each in result["findings"].values()):
         return [CAUSES[cause], f"Some chains have seen little of the range of {_off(result)}."]
     return [CAUSES[cause], f"Each chain needs {FEWEST_DRAWS} draws after those discarded."]
@@ -230,7 +239,9 @@ def conclusion(result: Result) -> list[str]:
     found = [" ".join([f"Verdict: {verdict}.", *reasons])]
     if result["collapsed"]:
         found += [f"Draws of {_the(result, result['collapsed'])} sink towards 0. {IMPROPER}"]
-    if cause == "wrong_kernel" or (verdict == "inconsistent" and not result["collapsed"]):
+    if cause == "no_correlation" or (result["uncorrelated"] and cause == "wrong_kernel"):
+        found += [CAUSES["no_correlation"].format(_the(result, result["uncorrelated"]))]
+    elif cause == "wrong_kernel" or (verdict == "inconsistent" and not result["collapsed"]):
         found += [CAUSES[cause]]
     if result["off_at_first"]:
         found += [
@@ -271,8 +282,9 @@ def _table(result: Result) -> list[str]:
         if name in shown[:MOST_ROWS]
     ]
     headers = [f"from draw {result['first_judged'] + 1:,}", "shift (sd)", "spread", "worst error"]
-    note = "Variances are compared as logarithms. The error is in a probability."
-    if any(name.startswith("effect[") for name in found):
+    fisher = ", and correlations as Fisher's z" * any("correlation[" in name for name in found)
+    note = f"Variances are compared as logarithms{fisher}. The error is in a probability."
+    if any(name.startswith(("effect[", "slope[")) for name in found):
         note += " Of the single effects, only the one that fits worst is shown."
     if len(found) > MOST_ROWS:
         note += f" The JSON has {len(found) - MOST_ROWS:,} more quantities."

@@ -5,11 +5,17 @@ each then stands for something else. Such coefficients cannot be compared with o
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from vcgibbs.model.coding import Coding, Part
-from vcgibbs.model.parameters import INTERCEPT, coefficient_name
-from vcgibbs.reading.draws.programs import BRMS_LETTERS, Naming, coefficient_names, forms_of
+from vcgibbs.model.parameters import INTERCEPT, Parameter, coefficient_name
+from vcgibbs.reading.draws.programs import (
+    BRMS_LETTERS,
+    Naming,
+    coefficient_names,
+    column_key,
+    forms_of,
+)
 
 
 def reference_names(coding: Coding, naming: Naming | None) -> Iterator[tuple[str, list[str]]]:
@@ -31,7 +37,7 @@ def reference_names(coding: Coding, naming: Naming | None) -> Iterator[tuple[str
 def _contrast_pattern(part: Part, naming: Naming) -> str:
     """Of the variable's name with any ending, as in `arm.L` and `arm1`; or of a call on it."""
     names = [form.written for form in forms_of(part)] + [f"ordered({part.variable})"]
-    prefix = naming.coefficient([])
+    prefix = naming.prefix
     if prefix:  # brms's
         names = [name.translate(BRMS_LETTERS) for name in names]
     call = rf"\w+\({re.escape(part.variable)}[,)]"
@@ -83,6 +89,20 @@ def changed_by(variables: Collection[str], coding: Coding) -> list[str]:
         if name == INTERCEPT or holds_constant or _variables(parts) & tied:
             changed.append(name)
     return changed
+
+
+def unmatched(lacking: Sequence[Parameter], coding: Coding) -> list[str]:
+    """The categorical variables of these variances' columns. `coding` is their factor's."""
+    columns = (coding.columns.get(column_key(each.columns[0]), ()) for each in lacking)
+    return [part.variable for parts in columns for part in parts if part.level is not None]
+
+
+def changed_spreads(
+    variables: Collection[str], own: Sequence[Parameter], coding: Coding
+) -> list[str]:
+    """The same, among one factor's variances and correlations."""
+    changed = set(changed_by([x for x in variables if x in coding.categories], coding))
+    return [each.name for each in own if changed.intersection(map(column_key, each.columns))]
 
 
 def advice(variable: str, sign: str, coding: Coding, naming: Naming | None) -> str:

@@ -6,7 +6,7 @@ import math
 import re
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -130,25 +130,26 @@ def xarray_source(tree: Any) -> Source:
 
 
 def mapping_source(arrays: Mapping[Any, Any]) -> Source:
-    """Arrays indexed by draw, by (chain, draw), or by (chain, draw, element)."""
-    places: dict[str, tuple[str, int | None]] = {}
+    """Arrays indexed by draw, or by (chain, draw) and then perhaps as a vector or a matrix."""
+    places: dict[str, tuple[str, tuple[int, ...]]] = {}
     for name in (name for name in arrays if isinstance(name, str)):
-        if getattr(arrays[name], "ndim", 1) == 3:
-            places |= {f"{name}[{i}]": (name, i) for i in range(arrays[name].shape[2])}
+        if getattr(arrays[name], "ndim", 1) in (3, 4):
+            indexes = np.ndindex(*arrays[name].shape[2:])
+            places |= {f"{name}[{','.join(map(str, x))}]": (name, x) for x in indexes}
         else:
-            places[name] = name, None
+            places[name] = name, ()
 
-    def read(name: str, element: int | None) -> Array:
+    def read(name: str, element: tuple[int, ...]) -> Array:
         try:
             array = np.atleast_2d(np.asarray(arrays[name], dtype=float))
         except (TypeError, ValueError):
             raise InputError(f"{name!r} is not numbers in chains of one length") from None
-        if array.ndim > 2 and element is None:
+        if array.ndim > 2 and not element:
             raise InputError(f"{name!r} must be indexed (chain, draw), and is {array.shape}")
-        return array if element is None else array[..., element]
+        return reduce(partial(np.take, axis=2), element, array)
 
     ordered = any(getattr(array, "ndim", 1) > 1 for array in arrays.values())
-    labelled = all(element is None for _, element in places.values())
+    labelled = not any(element for _, element in places.values())
     return Source(list(places), lambda names: [read(*places[x]) for x in names], ordered, labelled)
 
 

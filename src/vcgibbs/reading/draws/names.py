@@ -1,23 +1,31 @@
 """Which of a program's variables is which parameter, or which effect."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from vcgibbs.errors import InputError
-from vcgibbs.model.coding import Coding, Part
+from vcgibbs.model.coding import Coding
 from vcgibbs.model.parameters import Parameter
-from vcgibbs.reading.draws import codings
-from vcgibbs.reading.draws.numbered import effects_node, parameter_nodes
-from vcgibbs.reading.draws.programs import PROGRAMS, Naming, effect_names, program_of, usual_names
+from vcgibbs.reading.draws import codings, matrices
+from vcgibbs.reading.draws.effects import effect_role, effect_sets, factor_role, match_effects
+from vcgibbs.reading.draws.lookup import Find, finder, listing
+from vcgibbs.reading.draws.numbered import parameter_nodes
+from vcgibbs.reading.draws.programs import (
+    NO_CODING,
+    PROGRAMS,
+    Naming,
+    program_of,
+    spread_pattern,
+    usual_names,
+    variance_names,
+)
 
 POWERS = {"variance": 1, "sd": 2, "precision": -1}  # that make a variance of each
-LISTED = 30  # variables, in an error
 
 
 class Role(NamedTuple):
-    """What a variable can be: a parameter, and for a variance the scale it is recorded on."""
+    """What a variable can be: a parameter, and the scale on which it is recorded."""
 
     parameter: str
     scale: str = ""
@@ -36,10 +44,12 @@ class Match(NamedTuple):
 
     Attributes:
         parameters: By role, such as `between_sd[a]`, the variable.
-        effects: By factor, a variable for each level.
+        effects: By set, `g` or `x|g`, a variable for each level.
         program: Whose usual names these are, if anyone's.
         notes: What was assumed, in sentences.
-        recoded: The coefficients that are left out, since the draws have another coding.
+        recoded: The parameters that are left out, since the draws have another coding.
+        matrices: By role, such as `precision_matrix`, the variables by rows.
+        uncorrelated: The correlations that the names show the program to have held at 0.
     """
 
     parameters: dict[str, str]
@@ -47,10 +57,13 @@ class Match(NamedTuple):
     program: str | None
     notes: tuple[str, ...]
     recoded: tuple[str, ...] = ()
+    matrices: Mapping[str, list[str]] = {}
+    uncorrelated: tuple[str, ...] = ()
 
     @property
     def variables(self) -> list[str]:
-        return [*self.parameters.values(), *(x for each in self.effects.values() for x in each)]
+        arrays = [*self.matrices.values(), *self.effects.values()]
+        return [*self.parameters.values(), *(x for each in arrays for x in each)]
 
 
 def roles_of(parameters: Sequence[Parameter]) -> dict[str, Role]:
@@ -62,51 +75,39 @@ def roles_of(parameters: Sequence[Parameter]) -> dict[str, Role]:
                 roles[each.name.replace("variance", scale, 1)] = Role(each.name, scale)
         else:
             roles[each.name] = Role(each.name)
+        if each.kind == "correlation":
+            roles[each.name.replace("correlation", "covariance", 1)] = Role(each.name, "covariance")
     return roles
 
 
-def effect_role(factor: str, factors: Sequence[str]) -> str:
-    """The name under which a factor's vector of effects is given."""
-    return "effect" if len(factors) == 1 else f"effect[{factor}]"
-
-
-def _finder(present: Iterable[str], letters_only: bool = False) -> Callable[[str], str | None]:
-    """Look a name up exactly, or else as R and Stan respell it, if just one variable fits."""
-
-    def key(name: str) -> str:
-        name = re.sub(r"^X(?=[.\d])", "", name)  # as in R's X.Intercept.
-        return re.sub(r"[\W_]+", "" if letters_only else " ", name.casefold()).strip()
-
-    exact = {name: key(name) for name in present}
-    times = Counter(exact.values())
-    loose = {spelled: name for name, spelled in exact.items() if times[spelled] == 1}
-    return lambda name: name if name in exact else loose.get(key(name))
-
-
-def listing(present: Sequence[str]) -> str:
-    """The variables for a message, with elements of vectors and samplers' statistics last."""
-    ranked = sorted(present, key=lambda name: "[" in name or name.endswith("__"))
-    return ", ".join(map(repr, ranked[:LISTED])) + (", ..." if len(ranked) > LISTED else "")
+def _given_by(role: str, parameters: Sequence[Parameter]) -> list[str]:
+    """The parameters that a role gives; or the role itself, if it is of effects."""
+    if matrix := matrices.matrix_roles(parameters).get(role):
+        return [each.name for each in matrix.parameters]
+    return [roles_of(parameters).get(role, Role(role)).parameter]
 
 
 def checked_names(
-    given: Mapping[str, str], parameters: Sequence[Parameter], factors: Sequence[str]
+    given: Mapping[str, str], parameters: Sequence[Parameter], sets: Sequence[str]
 ) -> dict[str, str]:
-    """The user's names by their roles. With one factor, a role may name it or not."""
+    """The user's names by their roles. A role that needs no factor may still name its own."""
     if not isinstance(given, Mapping):
         raise InputError("names is a dictionary, such as {'between_sd': 'sigma.b'}")
-    roles = roles_of(parameters)
-    roles |= {name: Role(name) for name in (effect_role(x, factors) for x in factors)}
+    variances, squares = effect_sets(parameters), matrices.matrix_roles(parameters)
+    factors = list(dict.fromkeys(each.factor for each in variances.values()))
+    effects = [factor_role(variances[x].factor, parameters) for x in sets]
+    effects += [effect_role(x, parameters) for x in sets]
+    roles = {role: role for role in [*roles_of(parameters), *squares, *effects]}
+    longer = {f"{role}[{factors[0]}]": role for role in roles if len(factors) == 1}
+    longer |= {f"{x}[{y.variances[0].factor}]": x for x, y in squares.items()}
     labels = {each.name: each.label for each in parameters}
     names: dict[str, str] = {}
-    for role, variable in given.items():
-        if role not in roles and len(factors) == 1:
-            role = role.removesuffix(f"[{factors[0]}]")
-        if role not in roles:
-            raise InputError(f"{role!r} is not a parameter; choose from {', '.join(roles)}")
-        parameter = roles[role].parameter
-        if parameter in (roles[other].parameter for other in names):
-            raise InputError(f"the {labels.get(parameter, parameter)} is named twice")
+    for written, variable in given.items():
+        if not (role := (longer | roles).get(written)):
+            raise InputError(f"{written!r} is not a parameter; choose from {', '.join(roles)}")
+        earlier = {name for other in names for name in _given_by(other, parameters)}
+        if twice := [name for name in _given_by(role, parameters) if name in earlier]:
+            raise InputError(f"the {labels.get(twice[0], twice[0])} is named twice")
         if variable and variable in names.values():
             raise InputError(f"the variable {variable!r} is named for two parameters")
         names[role] = variable
@@ -114,10 +115,10 @@ def checked_names(
 
 
 def _named(
-    given: Mapping[str, str], roles: Iterable[str], present: Sequence[str]
+    given: Mapping[str, str], parameters: Sequence[Parameter], present: Sequence[str], find: Find
 ) -> dict[str, str]:
     """By role, the variables that the user names."""
-    find = _finder(present)
+    roles, correlated = roles_of(parameters), {x.name for x in parameters if x.covariance}
     matched: dict[str, str] = {}
     for role in filter(given.get, roles):
         if (variable := find(given[role])) is None:
@@ -126,6 +127,18 @@ def _named(
             )
         if variable in matched.values():
             raise InputError(f"the variable {variable!r} is named for two parameters")
+        name, scale = roles[role]
+        entry = re.fullmatch(r"(.+?)[\[.](\d+)[,.] ?\2[\].]?", variable)
+        if entry and scale == "precision" and name in correlated:
+            whole = [
+                x
+                for x, y in matrices.matrix_roles(parameters).items()
+                if y.kind == "precision_matrix" and name in _given_by(x, parameters)
+            ]
+            raise InputError(
+                f"{variable!r} is on the diagonal of a precision matrix, and so is not 1/variance; "
+                f"name the whole matrix, as in --name '{whole[0]}={entry[1]}'"
+            )
         matched[role] = variable
     return matched
 
@@ -135,8 +148,7 @@ def _candidates(
 ) -> list[Candidate]:
     """The program's names for a parameter, then ours, and then its `node` in our JAGS files."""
     by_scale = {role.scale: name for name, role in roles_of([each]).items()}
-    parts = coding.columns.get(each.name, (Part(each.term, each.term),))
-    usual = usual_names(each, parts, naming) if naming else []
+    usual = usual_names(each, naming, coding) if naming else []
     return [
         *(Candidate(by_scale[scale], name, True) for name, scale in usual),
         *(Candidate(role, role, False) for role in by_scale.values()),
@@ -151,7 +163,7 @@ def _claim(
 
     Exact names are served first, lest `dose-1` take the variable `dose1` for want of its own.
     """
-    free, loosely = set(present) - set(taken), {x: _finder(present, x) for x in (False, True)}
+    free, loosely = set(present) - set(taken), {x: finder(present, x) for x in (False, True)}
     claims: list[tuple[str, str] | None] = [None] * len(seekers)
     for exact in True, False:
         for i, candidates in enumerate(seekers):
@@ -164,58 +176,121 @@ def _claim(
     return claims
 
 
+def _strangers(
+    factor: str, seekers: Iterable[Sequence[Candidate]], spare: Sequence[str], naming: Naming | None
+) -> list[str]:
+    """The factor's variances and correlations that the draws have and the model has not."""
+    pattern = re.compile(spread_pattern(factor, naming))
+    found = list(filter(pattern.fullmatch, spare))
+    find = finder(found, letters_only=True)
+    ours = {find(each.name) for candidates in seekers for each in candidates} if found else set()
+    return [name for name in found if name not in ours]
+
+
+def _held_at_zero(
+    parameters: Sequence[Parameter],
+    found: Mapping[str, str],
+    naming: Naming,
+    varying: Mapping[str, Coding],
+) -> tuple[str, ...]:
+    """The correlations that are not `found`, of a column whose variance's name says it has none."""
+    alone = set()
+    for each in parameters:
+        if each.kind == "between" and each.covariance and each.name in found:
+            names = variance_names(
+                each, naming.independent, naming, varying.get(each.factor, NO_CODING)
+            )
+            if any(map(finder([found[each.name]], letters_only=True), names)):
+                alone.add((each.factor, each.columns[0]))
+    absent = (x for x in parameters if x.kind == "correlation" and x.name not in found)
+    return tuple(x.name for x in absent if any((x.factor, column) in alone for column in x.columns))
+
+
 def _match_parameters(
     given: Mapping[str, str],
     parameters: Sequence[Parameter],
     present: Sequence[str],
     coding: Coding,
+    varying: Mapping[str, Coding],
     so_far: Match,
 ) -> Match:
     """The user's names come first, then the program's, then ours. A name of "" leaves one out."""
     roles, naming = roles_of(parameters), PROGRAMS.get(so_far.program or "")
-    named = _named(given, roles, present)
-    spoken_for = {roles[role].parameter for role in roles if role in given}
-    sought = [each for each in parameters if each.name not in spoken_for]
-    nodes = parameter_nodes(parameters)
-    seekers = [_candidates(each, nodes[each.name], naming, coding) for each in sought]
+    spoken_for = {name for role in given for name in _given_by(role, parameters)}
+    nodes, sought = parameter_nodes(parameters), [x for x in parameters if x.name not in spoken_for]
+    own = {x.name: varying.get(x.factor, NO_CODING) if x.factor else coding for x in parameters}
+    options = {x.name: _candidates(x, nodes[x.name], naming, own[x.name]) for x in parameters}
+    seekers = [options[each.name] for each in sought]
     # Columns that we lack compete for the variables too: to find one is to find another coding.
     for variable, names in codings.reference_names(coding, naming):
         seekers.append([Candidate(variable, name, True) for name in names])
-    claims = _claim(seekers, present, named.values())
+    claims = _claim(seekers, present, so_far.parameters.values())
     found, others = (dict(filter(None, x)) for x in (claims[: len(sought)], claims[len(sought) :]))
+    lacking = [each for each, claim in zip(sought, claims, strict=False) if not claim]
+    used = {*found.values(), *so_far.variables}
+    spare = [name for name in present if name not in used]
     if naming:
-        lacking = [each.name for each, claim in zip(sought, claims, strict=False) if not claim]
-        used = {*named.values(), *found.values(), *so_far.variables}
-        spare = [name for name in present if name not in used]
-        others = codings.contrast_names(coding, naming, lacking, spare) | others
+        others = codings.contrast_names(coding, naming, [x.name for x in lacking], spare) | others
     signs = {variable: f"they have {name!r}" for variable, name in others.items()}
     if naming and so_far.program != "Bambi":
         signs |= dict.fromkeys(codings.numbered_contrasts(coding), "R takes the file's contrasts")
-    recoded = tuple(x for x in codings.changed_by(signs, coding) if x not in spoken_for)
-    notes = [codings.advice(x, sign, coding, naming) for x, sign in signs.items() if recoded]
-    matched = named | found
+    changed = codings.changed_by(signs, coding)
+    advice = {x: codings.advice(x, sign, coding, naming) for x, sign in signs.items()}
+    notes = []
+    for factor in dict.fromkeys(each.factor for each in parameters if each.factor):
+        slopes, strangers = (
+            varying.get(factor, NO_CODING),
+            _strangers(factor, options.values(), spare, naming),
+        )
+        absent = [x for x in lacking if (x.factor, x.kind) == (factor, "between")]
+        variables = codings.unmatched(absent, slopes) if strangers else []
+        for x in variables:
+            advice.setdefault(x, codings.advice(x, f"they have {strangers[0]!r}", slopes, naming))
+        if strangers and not variables:
+            notes.append(
+                f"The draws also have {strangers[0]!r}, which this model has not: is the formula "
+                "the one that the program ran?"
+            )
+        variables += [x for x, y in slopes.categories.items() if x in signs and y.reference]
+        changed += codings.changed_spreads(
+            variables, [x for x in parameters if x.factor == factor], slopes
+        )
+    recoded = tuple(x for x in changed if x not in spoken_for)
+    matched, sets = so_far.parameters | found, effect_sets(parameters)
+    by_parameter = {roles[role].parameter: variable for role, variable in matched.items()}
+    at_zero = _held_at_zero(parameters, by_parameter, naming, varying) if naming else ()
     return so_far._replace(
-        parameters={x: matched[x] for x in roles if x in matched and x not in recoded},
-        notes=(*so_far.notes, *notes),
+        parameters={x: matched[x] for x in roles if x in matched and roles[x][0] not in recoded},
+        effects={x: each for x, each in so_far.effects.items() if sets[x].name not in recoded},
+        notes=(*so_far.notes, *notes, *(advice.values() if recoded else ())),
         recoded=recoded,
+        uncorrelated=tuple(x for x in at_zero if x not in {*recoded, *spoken_for}),
     )
 
 
-def _elements(find: Callable[[str], str | None], names: Iterable[str]) -> list[str] | None:
-    """A variable for each name, or None unless each has its own."""
-    found = []
-    for name in names:
-        if (variable := find(name)) is None:
-            return None
-        found.append(variable)
-    return found if len(set(found)) == len(found) else None
-
-
-def _by_position(find: Callable[[str], str | None], stem: str, count: int) -> list[str] | None:
-    first = 0 if find(f"{stem}[0]") else 1
-    if find(f"{stem}[{first + count}]"):
-        return None
-    return _elements(find, (f"{stem}[{first + i}]" for i in range(count)))
+def _with_matrices(
+    given: Mapping[str, str],
+    parameters: Sequence[Parameter],
+    present: Sequence[str],
+    find: Find,
+    so_far: Match,
+) -> Match:
+    """Those that the user names, and those that can be nothing else."""
+    roles, used, notes = matrices.matrix_roles(parameters), set(so_far.variables), []
+    if not roles:
+        return so_far
+    stems, found = {role: given[role] for role in filter(given.get, roles)}, {}
+    have = {name for role in [*given, *so_far.parameters] for name in _given_by(role, parameters)}
+    lacking, spare = {x.name for x in parameters} - have, [x for x in present if x not in used]
+    for role, stem, note in matrices.unasked(roles, lacking, find, spare):
+        if stem and stem not in stems.values():
+            stems[role] = stem
+        elif note:
+            notes.append(note)
+    for role, stem in stems.items():
+        found[role], note = matrices.entries(roles[role], stem, find, present)
+        notes.append(note)
+    return so_far._replace(matrices=found, notes=(*so_far.notes, *notes))
 
 
 def match(
@@ -225,37 +300,16 @@ def match(
     present: Sequence[str],
     has_labels: bool = True,
     coding: Coding | None = None,
+    varying: Mapping[str, Coding] | None = None,
 ) -> Match:
     """Match the variables `present`. `given` is from `checked_names`.
 
     JAGS and Stan know no labels, so `has_labels` is False and their b[3] is the third level.
     """
-    program = program_of(present)
-    naming, find = PROGRAMS.get(program or ""), _finder(present)
-    effects, notes = {}, []
-    for i, (factor, labels) in enumerate(levels.items()):
-        stem = given.get(effect_role(factor, list(levels)))
-        if stem is None:
-            options = list(effect_names(factor, labels, naming)) if naming else []
-            if has_labels:
-                prefix = "" if len(levels) == 1 else f"{factor}="
-                options.append([f"effect[{prefix}{label}]" for label in labels])
-            found = next(filter(None, (_elements(find, names) for names in options)), None)
-            found = found or _by_position(find, effects_node(i, len(levels)), len(labels))
-        elif stem:
-            found = _elements(find, (f"{stem}[{x}]" for x in labels)) if has_labels else None
-            if not found and (found := _by_position(find, stem, len(labels))):
-                notes.append(
-                    f"{found[0]} to {found[-1]} are taken as the levels of {factor} in the order "
-                    f"in which the data first have them: {', '.join(labels[:4])}"
-                    + (", ..." if len(labels) > 4 else ".")
-                )
-            if not found:
-                raise InputError(
-                    f"there is no vector {stem!r} with an element for each of the {len(labels):,} "
-                    f"levels of {factor}; the variables are {listing(present)}"
-                )
-        if stem != "" and found:
-            effects[factor] = found
-    so_far = Match({}, effects, program, tuple(notes))
-    return _match_parameters(given, parameters, present, coding or Coding({}, {}), so_far)
+    program, find, varying = program_of(present), finder(present), varying or {}
+    effects, notes = match_effects(
+        given, parameters, levels, present, find, has_labels, PROGRAMS.get(program or ""), varying
+    )
+    so_far = Match(_named(given, parameters, present, find), effects, program, tuple(notes))
+    so_far = _match_parameters(given, parameters, present, coding or NO_CODING, varying, so_far)
+    return _with_matrices(given, parameters, present, find, so_far)

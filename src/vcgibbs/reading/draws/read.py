@@ -13,15 +13,10 @@ from vcgibbs.errors import InputError
 from vcgibbs.model.coding import Coding
 from vcgibbs.model.data import Array
 from vcgibbs.model.parameters import Parameter
-from vcgibbs.reading.draws import formats
-from vcgibbs.reading.draws.names import (
-    POWERS,
-    checked_names,
-    effect_role,
-    listing,
-    match,
-    roles_of,
-)
+from vcgibbs.reading.draws import formats, matrices
+from vcgibbs.reading.draws.effects import effect_role
+from vcgibbs.reading.draws.lookup import listing
+from vcgibbs.reading.draws.names import POWERS, Match, checked_names, match, roles_of
 from vcgibbs.reading.draws.tables import (
     CHAIN_COLUMNS,
     Source,
@@ -40,17 +35,19 @@ class Draws(NamedTuple):
     """Draws in the data's units, and how they were found.
 
     Attributes:
-        parameters: Indexed (chain, draw, parameter), with variances as variances. A parameter that
-            was not recorded is NaN.
-        names: The variable read, by its role, such as {"between_sd": "sigma.b"}. A factor's
-            effects have the role `effect` or `effect[a]`, and their first and last variable.
+        parameters: Indexed (chain, draw, parameter), with variances and correlations as such. A
+            parameter that was not recorded is NaN, and a correlation that the program lacks is 0.
+        names: The variable read, by its role, such as {"between_sd": "sigma.b"}. A matrix, or a
+            set of effects such as `effect[a]` or `slope[x|a]`, has its first and last variable.
         copies: Chains left out because they repeat another.
-        effects: By factor, those recorded for every level, indexed (chain, draw, level).
+        effects: By set, `a` or `x|a`, those recorded for every level, indexed (chain, draw, level).
         ordered: False if nothing numbers the chains or the draws, so that the rows may have been
             shuffled, or several chains interleaved.
         program: MCMCglmm, brms, rstanarm or Bambi, if the names are that program's.
         notes: What was assumed in matching, in sentences for the user.
-        recoded: The coefficients that are NaN since the draws code a factor in another way.
+        recoded: The parameters that are NaN since the draws code a factor in another way.
+        blur: For each parameter that was worked out from several variables, how far their rounding
+            may have moved each draw.
     """
 
     parameters: Array
@@ -61,6 +58,7 @@ class Draws(NamedTuple):
     program: str | None = None
     notes: tuple[str, ...] = ()
     recoded: tuple[str, ...] = ()
+    blur: Mapping[str, Array] = {}
 
 
 class _Place(NamedTuple):
@@ -183,6 +181,46 @@ def _refuse(wrong: Array, values: Array, variables: Sequence[str], role: str) ->
         )
 
 
+def _parameters(
+    found: Match, parameters: Sequence[Parameter], values: Mapping[str, Array]
+) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Those that were recorded, from each variable's values; and the blur of any worked out."""
+    roles, squares = roles_of(parameters), matrices.matrix_roles(parameters)
+    variances = {(x.factor, *x.columns): x.name for x in parameters if x.kind == "between"}
+    pairs = {
+        x.name: [variances[x.factor, y] for y in x.columns]
+        for x in parameters
+        if x.kind == "correlation"
+    }
+    recorded, blur, digits = {}, {}, {}
+    for role, variables in found.matrices.items():
+        entries = np.stack([values[name] for name in variables], -1)
+        own, blurs = matrices.from_matrix(squares[role].kind, entries, variables[0])
+        for i, each in enumerate(squares[role].parameters):
+            recorded[each.name], blur[each.name] = own[..., i], blurs[..., i]
+    for role, variable in found.parameters.items():  # the variances come first
+        own, (name, scale) = values[variable], roles[role]
+        wrong = ~np.isfinite(own) | ((own < 0) & (scale in POWERS))
+        with np.errstate(divide="ignore", over="ignore"):  # infinity is far out, as it should be
+            value = own ** float(POWERS.get(scale, 1))
+        if pairs and scale:
+            digits[name] = matrices.relative_blur(np.nan_to_num(own)) * abs(POWERS.get(scale, 2))
+        if scale == "covariance":
+            if not set(pairs[name]) <= set(recorded):
+                continue
+            value = matrices.correlation_of(own, *(recorded[x] for x in pairs[name]))
+            relative = sum(digits.get(x, 0) for x in [name, *pairs[name]]) / 2
+            blur[name] = relative * np.abs(value).clip(0, 1)
+        if name in pairs:
+            wrong |= ~(np.abs(value) <= 1 + np.maximum(matrices.TOLERANCE, 2 * blur.get(name, 0)))
+            value = value.clip(-1, 1)
+            role += ", beside those variances," * (scale == "covariance")
+        _refuse(wrong[..., None], own[..., None], [variable], role)
+        recorded[name] = value
+    shape = next(iter(values.values())).shape
+    return dict.fromkeys(found.uncorrelated, np.zeros(shape)) | recorded, blur
+
+
 def read_draws(
     samples: Any,
     parameters: Sequence[Parameter],
@@ -190,6 +228,7 @@ def read_draws(
     levels: Mapping[str, Sequence[str]] | None = None,
     decimal: str | None = None,
     coding: Coding | None = None,
+    varying: Mapping[str, Coding] | None = None,
 ) -> Draws:
     """Read draws in any of the forms of docs/audit.md, and match them to a model.
 
@@ -199,9 +238,10 @@ def read_draws(
         parameters: The model's, in the order wanted.
         names: Variables by their roles, such as {"between_sd[a]": "sigma.a", "effect[a]": "b"}.
             Others are found under our names or a known program's; "" leaves one out.
-        levels: Each factor's labels, if its effects are to be looked for.
+        levels: The labels of each set of effects, `a` or `x|a`, that is to be looked for.
         decimal: The decimal mark of a table, if its values do not show it.
         coding: What the coefficients stand for. Without it each is a number's slope.
+        varying: The same by factor, for the columns of its random terms.
 
     Raises:
         InputError: With one line that names the cause.
@@ -224,36 +264,36 @@ def read_draws(
     present = list(dict.fromkeys(name for _, source in sources for name in source.names))
     with _blaming(places[0].name if len(places) == 1 else "the samples"):
         has_labels = all(source.has_labels for _, source in sources)
-        found = match(given, parameters, levels, present, has_labels, coding)
-        if not found.parameters:
+        found = match(given, parameters, levels, present, has_labels, coding, varying)
+        if not found.parameters and not found.matrices:
             example = next(iter(roles_of(parameters))).replace("variance", "sd", 1)
             raise InputError(
                 f"say which variable is which (--name {example}=NAME); "
                 f"those present are {listing(present)}"
+                + "".join(f". {x[:-1]}" for x in found.notes[:1])
             )
         if len(set(found.variables)) < len(found.variables):
-            raise InputError("a variable is named both as a parameter and as an effect")
+            raise InputError("a variable is named both as a parameter and as an effect, or twice")
     values = _gather(sources, found.variables)
-    count, roles = len(found.parameters), roles_of(parameters)
-    recorded = np.full((*values.shape[:2], len(parameters)), np.nan)
-    for i, (role, variable) in enumerate(found.parameters.items()):
-        own, (name, scale) = values[..., i : i + 1], roles[role]
-        _refuse(~np.isfinite(own) | ((own < 0) & bool(scale)), own, [variable], role)
-        at = [each.name for each in parameters].index(name)
-        with np.errstate(divide="ignore", over="ignore"):  # infinity is far out, as it should be
-            recorded[..., at] = own[..., 0] ** float(POWERS.get(scale, 1))
+    by_name, blur = _parameters(
+        found, parameters, dict(zip(found.variables, np.moveaxis(values, -1, 0), strict=True))
+    )
+    absent = np.full(values.shape[:2], np.nan)
+    recorded = np.stack([by_name.get(each.name, absent) for each in parameters], -1)
     _refuse(~np.isfinite(values), values, found.variables, "an effect")
     # Chains run on one seed are one chain, and would otherwise count as independent evidence.
     keys = [chain.tobytes() for chain in recorded]
     kept = sorted({key: i for i, key in reversed(list(enumerate(keys)))}.values())
-    effects, read = {}, dict(found.parameters)
-    for factor, variables in found.effects.items():
-        effects[factor] = values[kept, :, count : count + len(variables)]
-        read[effect_role(factor, list(levels))] = f"{variables[0]} to {variables[-1]}"
+    read = found.parameters | {role: f"{x[0]} to {x[-1]}" for role, x in found.matrices.items()}
+    effects, count = {}, len(found.variables) - sum(map(len, found.effects.values()))
+    for name, variables in found.effects.items():
+        effects[name] = values[kept, :, count : count + len(variables)]
+        read[effect_role(name, parameters)] = f"{variables[0]} to {variables[-1]}"
         count += len(variables)
     # MCMCglmm runs one chain, and keeps it in order.
     ordered = len(keys) > 1 or found.program == "MCMCglmm" or any(x.ordered for _, x in sources)
     copies = len(keys) - len(kept)
     return Draws(
-        recorded[kept], read, copies, effects, ordered, found.program, found.notes, found.recoded
-    )
+        recorded[kept], read, copies, effects, ordered, found.program, found.notes, found.recoded,
+        {name: each[kept] for name, each in blur.items() if each.any()},
+    )  # fmt: skip
