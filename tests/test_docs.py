@@ -87,6 +87,17 @@ def test_the_manuals_new_study_runs_as_written(tmp_path):
     assert load(folder / "results/claims.csv").verdict.tolist() == ["holds"]
     assert "3 values of J" in (folder / "figures/spreads.txt").read_text("utf-8")
     assert (folder / "results/spreads.tex").exists()
+    # Its finding joins the report, beside the committed studies.
+    for part in "results", "figures":
+        shutil.copytree(ROOT / part, folder / part, dirs_exist_ok=True)
+    program = "import configs, vcgibbs.pipeline.report.page as x; "
+    program += "print(x.pages(configs.config_with())['markdown'])"
+    paths = {"PYTHONPATH": f"{folder / 'src'}{os.pathsep}{ROOT / 'tests'}", "PYTHONUTF8": "1"}
+    report = subprocess.check_output(
+        [sys.executable, "-c", program], cwd=folder, env=os.environ | paths, encoding="utf-8"
+    )
+    section = report.split('id="study-spread"')[1].split("<h2")[0]
+    assert "The mean of v₁ is within" in section and "figure-spreads" in section
 
 
 def without_numbers(text):

@@ -16,7 +16,8 @@ def project(folder, own_sources=False):
     (folder / ".venv").symlink_to(sys.prefix)  # so that any space is in Python's path too
     if own_sources:
         shutil.copytree(ROOT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
-        shutil.copytree(ROOT / "workflow", folder / "workflow")
+        for part in "workflow", "docs":
+            shutil.copytree(ROOT / part, folder / part)
     return folder
 
 

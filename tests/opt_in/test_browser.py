@@ -81,17 +81,38 @@ def test_every_table_downloads_with_the_rows_that_it_claims(opened):
         page.wait_for_timeout(120)  # Chromium drops downloads past ten a second
 
 
-def test_back_returns_to_the_readers_place(opened):
-    page = opened(DESKTOP)
-    page.get_by_role("link", name="Verdicts").click()
-    link = page.locator('.figure a[href^="#claim-"]').nth(3)
+@pytest.mark.parametrize("width", [DESKTOP, PHONE])
+@pytest.mark.parametrize(
+    "link",
+    [
+        '#paper a[href="#errata-lemma-7"]',
+        '#claim-lemma-8 a[href="#errata-lemma-8"]',
+        '#claim-law-slope a[href="#table-fits"]',
+    ],
+)
+def test_back_returns_to_the_readers_place(opened, link, width):
+    page = opened(width)
+    page.get_by_role("link", name="Discussion").click()
+    link = page.locator(link).first
     link.scroll_into_view_if_needed()
     before = link.bounding_box()["y"]
     link.click()
-    assert link.bounding_box()["y"] < -1000
+    assert abs(link.bounding_box()["y"]) > 1000
     page.go_back()
     page.wait_for_timeout(300)
     assert link.bounding_box()["y"] == pytest.approx(before, abs=2)
+
+
+def test_a_link_to_an_erratum_shows_why_it_fails(opened):
+    page = opened(DESKTOP, "#errata-lemma-7")
+    assert 0 < page.get_by_text("Why it fails.").first.bounding_box()["y"] < 720
+
+
+def test_in_print_no_formula_runs_off_the_page(opened):
+    page = opened(PAPER)
+    page.emulate_media(media="print")
+    edges = "[...document.querySelectorAll('math')].map(x => x.getBoundingClientRect().right)"
+    assert max(page.evaluate(edges)) <= PAPER
 
 
 def test_an_address_opens_its_fold(opened):

@@ -8,40 +8,42 @@ from vcgibbs.pipeline import catalog
 from vcgibbs.store import load
 
 
+def words(html):
+    """The text, with each formula as one word."""
+    html = re.sub(r"<math.*?</math>", "formula", html, flags=re.DOTALL)
+    return " ".join(unescape(re.sub(r"<[^<>]*>", " ", html)).split())
+
+
 class Page(HTMLParser):
-    def __init__(self, path):
+    def __init__(self, source):
         super().__init__()
-        self.ids, self.targets, self.tags = [], [], set()
-        self.source = path.read_text("utf-8")
+        self.ids, self.targets = [], []
+        self.source = source if isinstance(source, str) else source.read_text("utf-8")
         self.feed(self.source)
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
-        self.tags.add(tag)
         self.ids += [attributes["id"]] if "id" in attributes else []
         self.targets += [attributes[name] for name in ("href", "src") if name in attributes]
-
-    def finding(self, study):
-        """The paragraph after its section's method."""
-        return unescape(re.findall(r"<p>(.*?)</p>", self.part(f"study-{study}"), re.DOTALL)[1])
-
-    @property
-    def abstract(self):
-        return " ".join(
-            unescape(re.search(r"<p>(.*?)</p>", self.part("abstract"), re.S)[1]).split()
-        )
 
     def part(self, anchor):
         """From an element up to the next that has an id."""
         return self.source.split(f' id="{anchor}"')[1].split(' id="')[0]
 
+    @property
+    def body(self):
+        return self.source.split('id="paper">')[1].split('<h2 id="references"')[0]
 
-def bracket(rows):
-    """The slowest of these rows, worked out without the report's own helpers."""
-    lower, upper = int(max(rows.lower)), list(rows.upper)
-    if rows.upper.isna().any():
-        return f"{lower:,} or more"
-    return f"{lower:,}" if lower == max(upper) else f"{lower:,} to {int(max(upper)):,}"
+    @property
+    def withheld(self):
+        """The notice that stands for each passage that is left out."""
+        return [words(x) for x in re.findall(r'class="withheld">(.*?)</div>', self.body, re.DOTALL)]
+
+    @property
+    def prose(self):
+        """The body, less those notices and the figures."""
+        notice_or_figure = r'<div class="(withheld|figure)".*?</div>'
+        return words(re.sub(notice_or_figure, "", self.body, flags=re.DOTALL))
 
 
 def check_links(outdir):
@@ -50,7 +52,7 @@ def check_links(outdir):
         targets = page.targets + re.findall(r"\]\(([^)]+)\)", page.source)
         assert len(page.ids) == len(set(page.ids))
         assert {target[1:] for target in targets if target[0] == "#"} <= set(page.ids)
-        files = [target for target in targets if not target.startswith(("#", "data:"))]
+        files = [x.partition("#")[0] for x in targets if not x.startswith(("#", "data:"))]
         assert [name for name in files if not (path.parent / name).is_file()] == []
         assert files == [] or path.suffix == ".md"  # the page stands alone
         text = re.sub(r"data:\S+", "", page.source)
@@ -60,7 +62,7 @@ def check_links(outdir):
 
 
 def check_claims(outdir):
-    """Each claim has its verdict, links to its evidence, and is linked to from there."""
+    """Each has its verdict and links to its evidence, and those that do not hold are listed."""
     page, claims = Page(outdir / "report.html"), load(outdir / "results/claims.csv")
     for claim in claims.itertuples():
         anchor = f"claim-{claim.id}"
@@ -68,17 +70,17 @@ def check_claims(outdir):
         assert (f'"#{anchor}"' in page.part("verdicts")) == (claim.verdict != "holds")
         for evidence in claim.evidence.replace(":", "-").split():
             assert f'"#{evidence}"' in page.part(anchor)
-            assert f'"#{anchor}"' in page.part(evidence)
-    counts = rf"{len(claims)} criteria\W+{claims.post_hoc.sum()} .*post hoc"
-    assert re.search(counts, page.part("verdicts"))
+    assert re.search(rf"{len(claims)} criteria\D+{claims.post_hoc.sum()} ", page.prose)
 
 
-def check_law(outdir, J):
-    text = Page(outdir / "report.html").finding("scaling")
-    times = load(outdir / "results/mixing_times.csv")
-    times = times[times.epsilon == times.epsilon.min()]
-    assert bracket(times) in text
-    for _, rows in times.groupby(["sampler", "start"]):
-        for K in rows.K.min(), rows.K.max():
-            assert f" {bracket(rows[(rows.K == K) & (rows.J == J)])} iterations for K" in text
-    return text
+def check_gives_way(outdir, key):
+    """The paper quotes no time, says why, and shows the figures with this run's own captions."""
+    page = Page(outdir / "report.html")
+    assert any(key in notice for notice in page.withheld)
+    assert re.findall(r"needs? [\d,]+", page.prose) == []
+    shown = re.findall(r'id="figure-(\w+)"', page.body)
+    assert len(shown) >= 7
+    for name in shown:
+        caption = (outdir / f"figures/{name}.txt").read_text("utf-8").strip()
+        curled = words(page.part(f"figure-{name}"))
+        assert re.sub(r"\W", "", caption) in re.sub(r"\W", "", curled)

@@ -77,8 +77,7 @@ def test_the_figures_and_their_captions(study, tmp_path):
 
 
 def test_the_report(tmp_path):
-    for part in "results", "figures":
+    for part in "results", "figures", "docs":
         shutil.copytree(ROOT / part, tmp_path / part)
     made = pages(CONFIG | {"outdir": str(tmp_path)})["markdown"]
     assert made == text("results/report.md")
-    assert len(made.split()) < 15_000

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from configs import config_with
-from pipeline.reports import Page, bracket, check_claims, check_law, check_links
+from pipeline.reports import Page, check_claims, check_gives_way, check_links
 from support import ROOT
 from workflow_runs import planned, project, snakemake
 
@@ -21,6 +21,7 @@ from vcgibbs.studies.columns import descriptive
 
 pytestmark = pytest.mark.xdist_group("quick")
 QUICK = ["--configfile", "config/quick.yaml"]
+QUICK_KEYS = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
 DECLARED = catalog.tables_in(catalog.reported())
 FEW = {"pairs": 2000, "pilot_pairs": 200}
 
@@ -76,18 +77,9 @@ def test_the_report_agrees_with_its_tables(folder):
     outdir = folder / "quick"
     check_links(outdir)
     check_claims(outdir)
-    assert "a variance ratio of 1," in check_law(outdir, J=10)
+    check_gives_way(outdir, "grid")
     page = Page(outdir / "report.html")
-    times = load(outdir / "results/mixing_times.csv").query(
-        "epsilon == 0.01 and J >= 10 and K > 1e4"
-    )
-    constant = float(re.search(r"constant of at most (\S+)", page.abstract)[1])
-    assert 0 <= constant - (times.upper / times.paper_scale).max() < 0.1
-    assert "σθ² ~ IG(2, 1)" in page.abstract and "false as printed" in page.abstract
-    covered = load(outdir / "results/coverage.csv").query("recommended and fresh").coverage
-    assert f"in {100 * covered.min():.1f}%" in page.finding("clt")
     assert page.source.count("data:image/png") == len(list(outdir.glob("figures/*.png")))
-    assert sum(any(map(str.isalnum, word)) for word in page.abstract.split()) <= 200
     assert "run times" in page.source
     assert "run times" not in (outdir / "results/report.md").read_text("utf-8")
 
@@ -99,7 +91,7 @@ def reported(folder, name, study, table, **changes):
     outdir = shutil.copytree(folder / "quick", folder / f"{name} report")
     shutil.copytree(folder / name / "results", outdir / "results", dirs_exist_ok=True)
     tables = {each: load(outdir / f"results/{each}.csv") for each in DECLARED}
-    tables["config"] = config = config_with(**changes, outdir=str(outdir))
+    tables["config"] = config = config_with(**QUICK_KEYS | changes | {"outdir": str(outdir)})
     for figure, module in catalog.figures_of(study).items():
         save(outputs.apply(module, "caption", tables), outdir / f"figures/{figure}.txt")
     save(outputs.verdicts(study, **tables), outdir / f"work/claims/{study}.csv")
@@ -109,6 +101,7 @@ def reported(folder, name, study, table, **changes):
     save(rendered["markdown"], outdir / "results/report.md")
     check_links(outdir)
     check_claims(outdir)
+    check_gives_way(outdir, next(iter(changes)))
     return outdir
 
 
@@ -119,20 +112,16 @@ def test_a_report_with_no_group_effect(folder):
         "chains": FEW | {"max_iterations": 150},
     }
     outdir = reported(folder, "flat", "scaling", "fits", **changes)
-    text = check_law(outdir, J=10)
-    assert "cannot decide" in Page(outdir / "report.html").abstract
-    assert all(fact in text for fact in ("ratio of 0,", "or more", "leave out"))
+    assert "ratio of 0," in Page(outdir / "report.html").part("figure-headline")
 
 
 def test_a_report_on_one_cell_with_another_sampler_and_prior(folder):
     changes = {"grid": {"K": [30], "J": [[2, 5, 9]]}, "sampler": "mu_plus_b", "chains": FEW}
     changes["prior"] = {"between": "sd ~ half-cauchy(25)"}
     outdir = reported(folder, "lone", "scaling", "fits", **changes)
-    text, page = check_law(outdir, J="2+5+9"), Page(outdir / "report.html")
-    assert "half-cauchy(25)" in page.abstract and "half-cauchy(25)" in page.part("figure-headline")
+    page = Page(outdir / "report.html")
+    assert all(x in page.part("figure-headline") for x in ("half-cauchy(25)", "mu + b[g] sampler"))
     assert "claim-order-enough" not in page.ids
-    assert "mu + b[g] sampler" in text
-    assert "three-block" not in text
 
 
 def test_a_report_on_a_users_file_alone(folder):
@@ -144,8 +133,7 @@ def test_a_report_on_a_users_file_alone(folder):
     outdir = reported(folder, "mine", "datasets", "datasets", datasets=mine)
     table, page = load(outdir / "results/datasets.csv"), Page(outdir / "report.html")
     assert table.observations.tolist() == [72]
-    assert f"{bracket(table)} iterations for {name} under" in page.finding("datasets")
-    assert "bound" not in page.finding("datasets")
+    assert name in page.part("table-datasets").replace("\N{NO-BREAK SPACE}", " ")
     source.write_text("lot;mass\na;1,5\na;?\n")
     again = ["mine/results/datasets.csv", *QUICK, "mine.yaml"]
     assert f"dataset {name}: line 3" in snakemake(folder, *again, succeeds=False)

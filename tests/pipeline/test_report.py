@@ -13,31 +13,32 @@ from support import ROOT
 
 from vcgibbs.pipeline import provenance
 from vcgibbs.pipeline.report import contents
+from vcgibbs.pipeline.report.included import relinked
+from vcgibbs.pipeline.report.mathematics import html
 from vcgibbs.pipeline.report.page import pages, run_times
+from vcgibbs.pipeline.tables import escaped
 
 
 @pytest.mark.parametrize(
-    ("link", "inward"),
+    ("link", "turned"),
     [
         ("[a](https://example.org/x#y)", "[a](https://example.org/x#y)"),
-        ("[a](#slips)", "[a](#errata-slips)"),
-        ("[a](../results/claims.md)", "[a](#claims)"),
+        ("[a](errata.md#slips)", "[a](#errata-slips)"),
         ("[a](../figures/shown.png)", "[a](#figure-shown)"),
         ("[a](../results/shown.csv)", "a"),
-        ("[a](proof.md#step)", "a"),
+        ("[a](proof.md#step)", "[a](../docs/proof.md#step)"),
+        ("[a](method.md#step)", "a"),
     ],
 )
-def test_a_link_of_the_manual_leads_into_the_report_or_becomes_text(link, inward):
-    assert contents._inward({"figure-shown"}, re.fullmatch(r"\[(.*)\]\((.*)\)", link)) == inward
+def test_a_link_of_the_manual_leads_into_the_report_or_to_the_page_or_is_text(link, turned):
+    anchors = '<p id="errata-slips"><p id="figure-shown">'
+    assert relinked(anchors + link, manual={"proof.md"}) == anchors + turned
 
 
-def test_only_a_counterexample_makes_a_statement_false_as_printed():
-    rows = [("x", "A, Lemma 9", "proof"), ("z", "B, Remark", "estimate")]
-    claims = pd.DataFrame(rows, columns=["id", "source", "basis"])
-    claims = claims.assign(kind="statement", verdict="fails")
-    words = contents._false_as_printed(claims)
-    assert "Lemma 9" in words and "Remark" not in words
-    assert contents._false_as_printed(claims[1:]) == ""
+def test_mathematics_keeps_its_symbols_and_a_users_dollars_stay_text():
+    shown = html(r"$\bar Y < \mathcal X$ " + escaped("$a$ <b>"))
+    assert re.sub("<[^>]*>", "", shown).strip() == "Y&#x0003C;𝒳 $a$ &lt;b&gt;"
+    assert shown.count("<math") == 1
 
 
 def test_a_claim_cannot_cite_what_the_report_lacks():

@@ -1,7 +1,8 @@
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from vcgibbs.pipeline.tables import markdown, summaries
+from vcgibbs.pipeline.tables import key, markdown, summaries
+from vcgibbs.studies import columns
 from vcgibbs.studies.declare import Table
 
 
@@ -24,3 +25,18 @@ def test_each_part_of_a_wide_table_has_enough_columns_to_name_its_rows():
     rows = pd.DataFrame({"K": [1, 1, 2], "name": [*"abc"]} | {x * 50: 0 for x in "xyz"})
     parts = markdown(rows, Table("", {})).split("\n\n")
     assert [part[:13] for part in parts] == ["| K | name | "] * 3
+
+
+def test_a_claims_verdict_is_beside_its_id_however_wide_the_table():
+    wide = dict.fromkeys(["claim", "source", "criterion", "measured", "evidence"], "word " * 30)
+    made = summaries(claims=pd.DataFrame([{"id": "mine", **wide, "verdict": "fails"}]))
+    assert made["claims_md"].count("| mine | fails |") == made["claims_md"].count("mine") == 1
+
+
+def test_a_key_names_the_columns_that_a_reader_sees():
+    declared = {"case": columns.key("Which"), "K": columns.key(), "a_b, c": columns.exact("Size")}
+    rows, table = pd.DataFrame({"case": "x", "K": [1, 2], "a_b": 3, "c": None}), Table("", declared)
+    sentence, grid = markdown(rows, table).split("\n\n")
+    assert "case is x" in sentence and grid.startswith("| K | a b |\n")
+    assert list(key(rows, table, as_set=True)) == ["a b"]
+    assert list(key(rows, table, as_set=False)) == ["case", "a_b; c"]

@@ -1,7 +1,7 @@
-from vcgibbs.pipeline.installed import ERRATA, PACKAGE
+from vcgibbs.pipeline.installed import INCLUDED, PACKAGE
 from vcgibbs.pipeline.provenance import commit
 
-TEMPLATES = [ERRATA, *sorted(PACKAGE.glob("pipeline/report/*.*"))]
+TEMPLATES = [*INCLUDED, *sorted(PACKAGE.glob("pipeline/report/*.*"))]
 
 # For captions. Rules get it from a function, or Snakemake would read braces in it as wildcards.
 SETTINGS = {key: value for key, value in config.items() if key not in ("outdir", "chains")}

@@ -9,7 +9,8 @@ PACKAGE = Path(__file__).parent.parent
 # A wheel carries the files inside the package; a checkout has them at the top.
 TOP = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent.parent
 SNAKEFILE = TOP / "workflow/Snakefile"
-ERRATA = TOP / "docs/errata.md"
+# The pages of the manual that the report holds.
+INCLUDED = [*sorted(TOP.glob("docs/proof*.md")), TOP / "docs/errata.md", TOP / "docs/statements.md"]
 # How a job in a conda environment finds the pinned packages, and this one.
 VARIABLES = {"VCGIBBS_TOP": str(TOP), "VCGIBBS_IMPORT_PATH": str(PACKAGE.parent)}
 

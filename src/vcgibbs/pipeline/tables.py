@@ -10,6 +10,7 @@ from pylatexenc.latexencode import unicode_to_latex
 
 from vcgibbs.pipeline.catalog import all_tables
 from vcgibbs.studies.declare import Table
+from vcgibbs.wording import listed
 
 LINE, SHORT = 112, 22  # characters across a page, and in a cell that is not wrapped
 USERS_NAMES = ("dataset", "prior")
@@ -93,12 +94,29 @@ class TextColumn(NamedTuple):
         return 2 + max([*map(len, self.heading.split()), *text])
 
 
-def _panels(rows: pd.DataFrame, table: Table) -> list[list[TextColumn]]:
-    """A table too wide for a page is cut into several, which repeat the columns that name a row.
-
-    A column that is blank throughout is left out.
-    """
+def _shown(rows: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, str]:
+    """Less the columns that are blank or, being keys, never change; and a sentence for those."""
     rows = rows.dropna(axis=1, how="all") if len(rows) else rows
+    keys = table.having("key", rows) if len(rows) > 1 else []
+    fixed = [x for x in keys if x not in table.leading and rows[x].nunique(dropna=False) == 1]
+    first = [name for name in table.leading if name in rows]
+    values = [f"{table.heading(x)} is {_cell(rows[x].tolist()[0], x)}" for x in fixed]
+    sentence = f"In every row, {listed(values)}." if fixed else ""
+    return rows[first + [x for x in rows if x not in first + fixed]], sentence
+
+
+def key(rows: pd.DataFrame, table: Table, *, as_set: bool) -> dict[str, str]:
+    """The table's own meanings: by heading for the columns that are set, or by the file's names."""
+    named = table.heading if as_set else str
+    return {
+        "; ".join(dict.fromkeys(map(named, names))): column.meaning
+        for names, column in table.entries(_shown(rows, table)[0] if as_set else rows)
+        if column.meaning
+    }
+
+
+def _panels(rows: pd.DataFrame, table: Table, line: float = LINE) -> list[list[TextColumn]]:
+    """A table too wide for a line is cut into several, which repeat the columns that name a row."""
     columns = {
         name: TextColumn(
             table.heading(name),
@@ -107,16 +125,16 @@ def _panels(rows: pd.DataFrame, table: Table) -> list[list[TextColumn]]:
         )
         for name in rows
     }
-    if sum(column.width for column in columns.values()) <= LINE:
+    if sum(column.width for column in columns.values()) <= line:
         return [list(columns.values())]
-    keys = table.having("key", rows)
+    keys = [*table.leading, *table.having("key", rows)]
     for name in rows:
         if not keys or rows.duplicated(keys).any():
             keys.append(name)
     names = [column for name, column in columns.items() if name in keys]
     panels = [names.copy()]
     for column in (column for name, column in columns.items() if name not in keys):
-        if sum(each.width for each in panels[-1]) + column.width > LINE and panels[-1] != names:
+        if sum(each.width for each in panels[-1]) + column.width > line and panels[-1] != names:
             panels.append(names.copy())
         panels[-1].append(column)
     return panels
@@ -133,9 +151,11 @@ def _markdown_panel(columns: list[TextColumn]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*lines, strict=True))
 
 
-def markdown(rows: pd.DataFrame, table: Table) -> str:
-    """In several parts if it is wider than a page."""
-    return "\n\n".join(map(_markdown_panel, _panels(rows, table)))
+def markdown(rows: pd.DataFrame, table: Table, line: float = LINE) -> str:
+    """In several parts if it is wider than the line."""
+    rows, fixed = _shown(rows, table)
+    parts = [escaped(fixed), *map(_markdown_panel, _panels(rows, table, line))]
+    return "\n\n".join(filter(None, parts))
 
 
 def _latex_panel(columns: list[TextColumn], caption: str) -> str:
@@ -156,8 +176,9 @@ def _latex_panel(columns: list[TextColumn], caption: str) -> str:
 
 def latex(name: str, rows: pd.DataFrame, table: Table) -> str:
     """It needs the array, booktabs and longtable packages, and T1 font encoding."""
-    first, *others = _panels(rows, table)
-    parts = [_latex_panel(first, rf"\caption{{{_latex(table.caption)}}}\label{{tab:{name}}}")]
+    rows, fixed = _shown(rows, table)
+    caption, (first, *others) = f"{table.caption} {fixed}".strip(), _panels(rows, table)
+    parts = [_latex_panel(first, rf"\caption{{{_latex(caption)}}}\label{{tab:{name}}}")]
     for columns in others:
         parts += [r"\addtocounter{table}{-1}", _latex_panel(columns, r"\caption[]{More columns.}")]
     return "\n".join([r"{\footnotesize\setlength{\tabcolsep}{3pt}", *parts, "}"])
@@ -168,6 +189,7 @@ def summaries(**tables: pd.DataFrame) -> dict[str, str]:
     files = {}
     for name, rows in tables.items():
         table = all_tables()[name]
-        files[f"{name}_md"] = f"{escaped(table.caption)}\n\n{markdown(rows, table)}\n"
+        whole = markdown(rows, table, line=math.inf)  # a forge scrolls it sideways
+        files[f"{name}_md"] = f"{escaped(table.caption)}\n\n{whole}\n"
         files[f"{name}_tex"] = latex(name, rows, table) + "\n"
     return files

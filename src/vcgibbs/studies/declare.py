@@ -18,8 +18,8 @@ class Study(NamedTuple):
 
     title: str
     position: int  # its place in the report, and the order in which rule files are read
-    method: str  # opens its section, so it must be true of every config
-    story: tuple[str, ...] = ()  # figures for the body of the report; the rest go in its appendix
+    method: str  # opens its figures and tables, so it must be true of every config
+    story: tuple[str, ...] = ()  # figures for a section after the paper; the rest go in an appendix
     references: tuple[str, ...] = ()  # works that it cites, besides the two papers
     on_request: bool = False  # run, and put in the claims and the report, only if it is named
 
@@ -36,6 +36,7 @@ class Table(NamedTuple):
     by_chance: Callable[[pd.DataFrame, pd.DataFrame], pd.Series] | None = None
     summary: bool = False  # also set as Markdown and LaTeX
     headings: Mapping[str, str] = {}  # for a summary, where the column's name will not do
+    leading: tuple[str, ...] = ()  # columns that are set first, and in every part of a wide table
 
     @property
     def columns(self) -> Mapping[str, Column]:
@@ -55,14 +56,6 @@ class Table(NamedTuple):
     def having(self, role: str, present: Iterable[str]) -> list[str]:
         """Those of these columns that have this role."""
         return [x for names, column in self.entries(present) if column.role == role for x in names]
-
-    def key(self, columns: Iterable[str]) -> dict[str, str]:
-        """Each of its own meanings, under its columns' headings."""
-        return {
-            "; ".join(dict.fromkeys(map(self.heading, names))): column.meaning
-            for names, column in self.entries(columns)
-            if column.meaning
-        }
 
     def heading(self, column: str) -> str:
         """The column's name as a reader sees it."""
@@ -120,5 +113,6 @@ CLAIMS = Table(
         "evidence": exact("The figures, tables and errata that bear on it"),
     },
     summary=True,
+    leading=("id", "verdict"),
 )
 RUN = Table("The run that wrote the tables.", {"seed": descriptive("That of the config")})

@@ -8,7 +8,7 @@ import pytest
 from false_tables import change, verdict_of
 from false_tables import designs as made_up
 
-from vcgibbs.studies.designs import claims, finding
+from vcgibbs.studies.designs import claims
 from vcgibbs.studies.designs.cells import DesignCell, cells_of, data_of, order_of
 from vcgibbs.studies.designs.growth import growth
 from vcgibbs.studies.designs.work import passes
@@ -106,15 +106,3 @@ def test_a_sweep_with_other_variances_refutes_nothing_whatever_its_name(name):
     true, false = made_up.tables(), made_up.FALSEHOODS[name](made_up.tables())
     both = {x: pd.concat([true[x], false[x].assign(variances="1 0.1 1")]) for x in true}
     assert verdict_of("designs", both, name) == "holds"
-
-
-def test_the_finding_quotes_the_widest_range_and_the_largest_cell():
-    designs = rows(design="crossed", sampler="by_factor", K=[30, 20], M=30, J=2, lower=[6, 3])
-    slopes = rows(design="crossed", fit="power of K", slope=1.0, low=[0.6, 0.8], high=[1.1, 1.3])
-    slopes = slopes.assign(first=[8, 5], last=[30, 20])
-    text = finding.finding(
-        designs.assign(upper=8, predicted=7), slopes, {"designs": {"sweeps": []}}
-    )
-    assert "power 0.60 to 1.30" in text and "6 to 8 iterations at K = 30 and J = 2" in text
-    assert "like K to the power 0.60 to 1.30, for K = 5 to 30" in finding.abstract(slopes)
-    assert not finding.abstract(slopes.assign(low=[0.4, 0.8]))

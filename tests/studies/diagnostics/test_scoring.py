@@ -14,7 +14,6 @@ from vcgibbs.pipeline.installed import with_defaults
 from vcgibbs.studies.diagnostics import methods
 from vcgibbs.studies.diagnostics.cases import CASES, kernel_of
 from vcgibbs.studies.diagnostics.figures import diagnostics as figure
-from vcgibbs.studies.diagnostics.finding import finding
 from vcgibbs.studies.diagnostics.methods import Pass
 from vcgibbs.studies.diagnostics.scoring import Aim, Truth, marks, score, score_case, truth_of
 
@@ -82,9 +81,6 @@ def test_kept_draws_are_marked_by_the_distance_that_is_aimed_at(aim, enough, rng
 def test_nested_rhat_is_scored_only_from_scattered_starts():
     rows = pd.concat([score_case(case, 1, 0) for case in ("many_groups", "collapsed")])
     assert rows.case[rows.method == "nested_rhat"].tolist() == ["many_groups"]
-    audits = pd.DataFrame({"sampler": ["exact", "two_block"], "audits": 5, "consistent": 4})
-    words = finding(rows, audits.assign(inconsistent=[0, 1], inconclusive=[1, 0]))
-    assert all(x in words for x in ("0 of 1 for nested", "4 of 5", "passed 4", "faulted 1"))
 
 
 def test_nested_rhat_of_one_draw_is_an_analysis_of_variance(rng):

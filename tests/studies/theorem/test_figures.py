@@ -1,4 +1,4 @@
-"""The study's figures and words, on grids that have much, little and nothing to show."""
+"""The study's figures and captions, on grids that have much, little and nothing to show."""
 
 import re
 
@@ -12,7 +12,6 @@ from vcgibbs.pipeline.outputs import apply
 from vcgibbs.store import load, save
 from vcgibbs.studies.theorem import constants
 
-FINDING = "vcgibbs.studies.theorem.finding"
 GRIDS = {"usual": ([100, 10**8], [2, 1000]), "few groups": ([10], [30]), "no sets": ([100], [2])}
 
 
@@ -20,7 +19,7 @@ GRIDS = {"usual": ([100, 10**8], [2, 1000]), "few groups": ([10], [30]), "no set
 def run(request, tmp_path_factory):
     """The tables, with the types that they have when read from their files."""
     prior, path = PRIOR._asdict(), tmp_path_factory.mktemp("theorem") / "table.csv"
-    tables = theorem.tables() | {"config": config_with(), "name": request.param}
+    tables = theorem.tables() | {"config": config_with()}
     cells = constants.cells(*GRIDS[request.param], 1, 1, prior, 1)
     for name, table in constants.tables([cells], prior).items():
         save(table, path)
@@ -39,13 +38,3 @@ def test_a_figure_has_no_silent_panel(run, name):
     for axes in apply(module, "draw", run).axes:
         assert axes.has_data() if axes.axison else axes.texts or axes.get_legend()
     assert is_prose(apply(module, "caption", run))
-
-
-def test_the_words_say_only_what_the_tables_have(run):
-    finding, abstract = (apply(FINDING, name, run) for name in ("finding", "abstract"))
-    assert is_prose(finding)
-    assert "8 + log(7.1 √K) / log(min(J, √K) / 2.63)" in finding
-    if run["name"] == "usual":
-        assert "K = 10⁸, J = 10³" in abstract and re.search(r"\b5\b", abstract)
-    else:
-        assert not abstract

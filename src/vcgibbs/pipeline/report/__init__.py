@@ -1,1 +1,1 @@
-"""The report: one Markdown template, for a forge and for a browser."""
+"""The report: the paper in paper.md, its numbers from the tables, and its appendices."""

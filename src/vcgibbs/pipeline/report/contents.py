@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,31 +9,36 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from vcgibbs.pipeline import catalog
-from vcgibbs.pipeline.installed import ERRATA
 from vcgibbs.pipeline.outputs import apply
+from vcgibbs.pipeline.report.included import Part, parts_of
 from vcgibbs.pipeline.tables import typeset
 from vcgibbs.sources import arguments
 from vcgibbs.store import load
 from vcgibbs.studies.declare import Study, Table
-from vcgibbs.wording import listed
+
+PAPER = Path(__file__).with_name("paper.md")
 
 
 class Exhibit(NamedTuple):
-    """A figure, a table or an erratum."""
+    """A figure or a table."""
 
     kind: str
     name: str
     label: str
     title: str
-    text: str = ""  # the rest of a caption, or an erratum's Markdown
+    text: str = ""  # the rest of a caption
 
     @property
     def anchor(self) -> str:
         return f"{self.kind}-{self.name}"
 
+    @property
+    def target(self) -> str:
+        return f"#{self.anchor}"
+
 
 class Section(NamedTuple):
-    """A study's part of the report."""
+    """A study's part of the report, beside what the paper says and shows of it."""
 
     name: str
     study: Study
@@ -45,46 +49,18 @@ class Section(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """All that the template reads."""
+    """All that the templates read."""
 
-    abstract: str
+    abstract: str  # what users' own studies add to the paper's
+    figures: dict[str, Exhibit]
     sections: list[Section]
-    errata_opening: str
-    errata: list[Exhibit]
-    claims: list[dict[str, Any]]  # each with a label, an anchor, and its evidence looked up
+    claims: dict[str, dict[str, Any]]  # by id; each has a label, a target, and its evidence
     declared: dict[str, Table]
     rows: dict[str, pd.DataFrame]
 
-    def resting_on(self, evidence: Exhibit) -> list[dict[str, Any]]:
+    def resting_on(self, evidence: Exhibit | Part) -> list[dict[str, Any]]:
         """The claims that cite it."""
-        return [claim for claim in self.claims if evidence in claim["evidence"]]
-
-
-def _inward(anchors: set[str], link: re.Match[str]) -> str:
-    """A link of the manual, turned to the report's own copy of its target if there is one."""
-    text, (page, _, anchor) = link[1], link[2].partition("#")
-    name, folder = Path(page).stem, Path(page).parent.name
-    if "://" in page:
-        return link[0]
-    if not page:
-        return f"[{text}](#errata-{anchor})"
-    if name == "claims":
-        return f"[{text}](#claims)"
-    kind = {"figures": "figure", "results": "table"}.get(folder)
-    return f"[{text}](#{kind}-{name})" if f"{kind}-{name}" in anchors else text
-
-
-def _errata(shown: list[Exhibit]) -> tuple[str, list[Exhibit]]:
-    inward = partial(_inward, {each.anchor for each in shown})
-    text = re.sub(r"!?\[([^\[\]]*)\]\(([^)\s]+)\)", inward, ERRATA.read_text("utf-8"))
-    opening, *parts = text.split("\n## ")
-    errata = []
-    for part in parts:
-        title, _, body = part.partition("\n")
-        name = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")  # as a forge names it
-        body = re.sub(r"^#", "##", body.strip(), flags=re.MULTILINE)
-        errata.append(Exhibit("errata", name, f"Errata: {title}", title, body))
-    return opening.partition("\n")[2].strip(), errata
+        return [claim for claim in self.claims.values() if evidence in claim["evidence"]]
 
 
 def _figure(folder: Path, name: str, label: str) -> Exhibit:
@@ -93,31 +69,15 @@ def _figure(folder: Path, name: str, label: str) -> Exhibit:
     return Exhibit("figure", name, label, title, "".join(rest))
 
 
-def _claims(table: pd.DataFrame, evidence: list[Exhibit]) -> list[dict[str, Any]]:
-    known = {f"{each.kind}:{each.name}": each for each in evidence}
-    claims = table.assign(label=table.id, anchor="claim-" + table.id).fillna("").to_dict("records")
+def _claims(table: pd.DataFrame, evidence: list[Exhibit | Part]) -> dict[str, dict[str, Any]]:
+    known = {each.anchor.replace("-", ":", 1): each for each in evidence}
+    claims = table.assign(label=table.id, target="#claim-" + table.id).fillna("").to_dict("records")
     for claim in claims:
         claim |= {part: typeset(claim[part]) for part in ("claim", "criterion", "measured")}
         if unknown := set(claim["evidence"].split()) - set(known):
             raise LookupError(f"no {', '.join(unknown)}, which {claim['claim']!r} cites")
         claim["evidence"] = [known[name] for name in claim["evidence"].split()]
-    return claims
-
-
-def _false_as_printed(claims: pd.DataFrame) -> str:
-    """The papers' statements that have a counterexample."""
-    false = claims.query("kind == 'statement' and verdict == 'fails' and basis == 'proof'")
-    papers: dict[str, list[str]] = {}
-    for source in false.source.unique():
-        paper, _, statement = source.partition(", ")
-        papers.setdefault(paper, []).append(re.sub(r"^on ", "remark on ", statement))
-    if not papers:
-        return ""
-    parts = [f"{paper}'s {listed(statements)}" for paper, statements in papers.items()]
-    verb = "are" if false.source.nunique() > 1 else "is"
-    subject = ", and ".join(parts) + "," * (len(parts) > 1)
-    replaced = "; our Theorem E replaces his 1(b)" * bool({"lemma-7", "lemma-8"} & {*false.id})
-    return f"In our copies, {subject} {verb} false as printed{replaced}."
+    return {claim["id"]: claim for claim in claims}
 
 
 def _words(function: str, sources: dict[str, Any], studies: Container[str]) -> dict[str, str]:
@@ -130,16 +90,9 @@ def _words(function: str, sources: dict[str, Any], studies: Container[str]) -> d
 
 
 def _supporting(study: str, rows: dict[str, pd.DataFrame]) -> list[str]:
-    """A study's tables that a claim cites, a figure or finding reads, or that are summaries."""
+    """A study's tables that have rows, or that a claim cites."""
     cited = " ".join(rows["claims"].evidence).split()
-    readers = [f"{module}:draw" for module in catalog.figures_of(study).values()]
-    readers += [f"{module}:finding" for module in catalog.modules("finding")]
-    read = {name for reader in readers for name in arguments(reader)}
-    return [
-        name
-        for name, table in catalog.tables_of(study).items()
-        if f"table:{name}" in cited or (len(rows[name]) and (name in read or table.summary))
-    ]
+    return [x for x in catalog.tables_of(study) if len(rows[x]) or f"table:{x}" in cited]
 
 
 def gather(outdir: Path, config: dict[str, Any], studies: dict[str, Study]) -> Contents:
@@ -148,24 +101,27 @@ def gather(outdir: Path, config: dict[str, Any], studies: dict[str, Study]) -> C
     rows = {name: load(outdir / f"results/{name}.csv") for name in declared}
     sources = rows | {"config": config}
     findings, abstracts = (_words(x, sources, studies) for x in ("finding", "abstract"))
-    abstract = " ".join(filter(None, [*abstracts.values(), _false_as_printed(rows["claims"])]))
-    body, appendix, tables = count(1), count(1), count(1)
-    sections, figures = [], outdir / "figures"
-    for name, study in studies.items():
-        others = [figure for figure in catalog.figures_of(name) if figure not in study.story]
-        section = Section(
+    in_paper = re.findall(r'call figure\("(\w+)"', PAPER.read_text("utf-8"))
+    body = dict.fromkeys(in_paper + [name for study in studies.values() for name in study.story])
+    drawn = [figure for name in studies for figure in catalog.figures_of(name)]
+    labels = {name: f"Figure {i}" for i, name in enumerate(body, 1)}
+    labels |= {x: f"Figure E{i}" for i, x in enumerate((x for x in drawn if x not in body), 1)}
+    figures = {name: _figure(outdir / "figures", name, labels[name]) for name in drawn}
+    tables = count(1)
+    sections = [
+        Section(
             name,
             study,
             findings.get(name, ""),
-            [_figure(figures, figure, f"Figure {next(body)}") for figure in study.story],
-            [_figure(figures, figure, f"Figure A{next(appendix)}") for figure in others],
+            [figures[x] for x in study.story if x not in in_paper],
+            [figures[x] for x in catalog.figures_of(name) if x not in body],
             [
-                Exhibit("table", table, f"Table {next(tables)}", declared[table].caption)
+                Exhibit("table", table, f"Table E{next(tables)}", declared[table].caption)
                 for table in _supporting(name, rows)
             ],
         )
-        sections.append(section)
-    shown = [each for part in sections for each in part.story + part.other_figures + part.tables]
-    opening, errata = _errata(shown)
-    claims = _claims(rows["claims"], shown + errata)
-    return Contents(abstract, sections, opening, errata, claims, declared, rows)
+        for name, study in studies.items()
+    ]
+    shown = [*figures.values(), *(table for section in sections for table in section.tables)]
+    claims = _claims(rows["claims"], [*shown, *parts_of("errata")])
+    return Contents(" ".join(abstracts.values()), figures, sections, claims, declared, rows)

@@ -1,22 +1,24 @@
 """Fill in the template twice: for a forge, and as one self-contained page."""
 
 import base64
+import re
 from collections.abc import Container
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
 import yaml
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from vcgibbs.pipeline import catalog, provenance
+from vcgibbs.pipeline.report import included, passages
 from vcgibbs.pipeline.report.contents import gather
-from vcgibbs.pipeline.tables import escaped, markdown
+from vcgibbs.pipeline.report.mathematics import html
+from vcgibbs.pipeline.tables import escaped, key, markdown
 from vcgibbs.samplers.one_way.names import ONE_WAY_SAMPLERS
 from vcgibbs.samplers.starts import STARTS
-from vcgibbs.studies import phrases
 from vcgibbs.studies.declare import Table
 from vcgibbs.style import sampler_look
 
@@ -44,31 +46,43 @@ def run_times(benchmarks: Path) -> pd.DataFrame:
 def _reproducible(config: dict[str, Any], studies: Container[str]) -> str:
     """The config, less the keys that change no result of these studies."""
     idle = {"outdir", *(name for name in catalog.studies() if name not in studies)}
-    shown = {key: value for key, value in config.items() if key not in idle}
-    shown["chains"] = {key: n for key, n in config["chains"].items() if key != "pairs_per_job"}
+    shown = {name: value for name, value in config.items() if name not in idle}
+    shown["chains"] = {name: n for name, n in config["chains"].items() if name != "pairs_per_job"}
     return yaml.safe_dump(shown, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
-def pages(settings: dict[str, Any], requested: Container[str] = ()) -> dict[str, str]:
-    """results/report.md, which links to the files beside it, and report.html, which holds them."""
-    outdir, studies = Path(settings["outdir"]), catalog.reported(requested)
+def _templates() -> jinja2.Environment:
+    """Whatever is filled in stays text, unless a macro made it."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
-        finalize=lambda value: value if isinstance(value, Markup) else escaped(value),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else Markup(escaped(value)),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["several"] = phrases.several
+    environment.filters |= passages.FILTERS
+    return environment
+
+
+def pages(settings: dict[str, Any], requested: Container[str] = ()) -> dict[str, str]:
+    """results/report.md, which links to the files beside it, and report.html, which holds them."""
+    outdir, studies = Path(settings["outdir"]), catalog.reported(requested)
+    report, environment = gather(outdir, settings, studies), _templates()
+    verdicts = {name: claim["verdict"] for name, claim in report.claims.items()}
     shared = {
-        "report": gather(outdir, settings, studies),
-        "prior": phrases.prior(settings["prior"]),
-        "conjugate": phrases.prior(settings["prior"], conjugate=True),
+        "report": report,
+        "tables": report.rows,
+        "config": settings,
+        "attempt": partial(passages.attempt, settings, verdicts),
+        "provided": passages.provided,
+        "parts_of": included.parts_of,
         "config_text": _reproducible(settings, studies),
         "samplers": {sampler_look(name)["label"]: each for name, each in ONE_WAY_SAMPLERS.items()},
         "starts": STARTS,
         "grid": lambda rows, table: Markup(markdown(rows, table)),
+        "key": key,
     }
 
     def embedded(path: str) -> Markup:
@@ -83,6 +97,8 @@ def pages(settings: dict[str, Any], requested: Container[str] = ()) -> dict[str,
         "made_with": {"commit": provenance.commit()} | provenance.machine() | provenance.versions(),
         "times": Markup(markdown(run_times(outdir / "work/benchmarks"), TIMES)),
     }
-    body = MarkdownIt().enable("table").render(template.render(shared, run=run, address=embedded))
-    page = environment.get_template("page.html").render(shared, body=Markup(body))
-    return {"markdown": forge, "page": page}
+    body = html(included.relinked(template.render(shared, run=run, address=embedded)))
+    headings = re.findall(r'<h2 id="([^"]+)">(.*?)</h2>', body)
+    page = environment.get_template("page.html").render(body=Markup(body), headings=headings)
+    manual = {path.name for path in outdir.glob("docs/*.md")}
+    return {"markdown": re.sub(r"\n{3,}", "\n\n", included.relinked(forge, manual)), "page": page}

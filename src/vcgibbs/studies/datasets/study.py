@@ -11,7 +11,6 @@ STUDY = Study(
     "dyestuff2 is constructed, not observed. "
     "We know Cowles and Rosenthal's bound as a formula, from others' code, and solve it "
     "ourselves for the iterations.",
-    story=("datasets",),
     references=(
         "Box, G. E. P. and Tiao, G. C. (1973). Bayesian Inference in Statistical Analysis. The "
         "source of the bundled dyestuff, which is Davies's yields, and of dyestuff2, which they "

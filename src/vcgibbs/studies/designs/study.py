@@ -11,7 +11,6 @@ STUDY = Study(
     "have the expected values, and every variance is sampled. The by-factor sampler, of "
     "Papaspiliopoulos, Roberts and Zanella, draws the coefficients as a block with each factor in "
     "turn. They, and Zanella and Roberts, gave the rates for known variances.",
-    story=("designs",),
     references=(
         "Papaspiliopoulos, O., Roberts, G. O. and Zanella, G. (2020). Scalable inference for "
         "crossed random effects models. arXiv:1803.09460. The source of the by-factor sampler, and "

@@ -11,7 +11,6 @@ STUDY = Study(
     "any but the warm one. Times are 99% brackets on the iterations to a distance of 0.01. With "
     "one factor, work is counted in passes over the effects: four an iteration, or six with "
     "interweaving. The powers of K are derived by approximation, not proved.",
-    story=("sampler_map", "cure"),
     references=(
         "Ascolani, F. and Zanella, G. (2024). Dimension-free mixing times of Gibbs samplers for "
         "Bayesian hierarchical models. arXiv:2304.06993. We have read a transcription of its "

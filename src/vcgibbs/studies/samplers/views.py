@@ -1,4 +1,4 @@
-"""The rows of the map that its claims, figures and finding speak of."""
+"""The rows of the map that its claims and figures speak of."""
 
 import pandas as pd
 

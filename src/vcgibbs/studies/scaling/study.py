@@ -12,5 +12,4 @@ STUDY = Study(
     "posterior's centre, which is log K / (2 log(1/ρ)) plus a term that depends on the start and "
     "the distance; and for the cloud to spread to the "
     "posterior's width, which for a distance of 0.01 is 1.59 / log(1/ρ).",
-    story=("headline", "cutoff"),
 )

@@ -91,6 +91,7 @@ TABLES = {
         },
         seeded=FEW_GROUPS,
         summary=True,
+        leading=("K",),
     ),
     "meeting_times": Table(
         "When the pairs of each case met.",
@@ -143,5 +144,6 @@ TABLES = {
             "lower, upper": bracket(),
             "predicted": exact("The time that the closed form predicts"),
         },
+        leading=("ratio", "K"),
     ),
 }

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from vcgibbs import style
+from vcgibbs.diagnostics.precision import ENOUGH, MEMORIES
 from vcgibbs.studies import phrases
 
 PARAMETERS = {
@@ -59,6 +60,7 @@ def draw(coverage: pd.DataFrame) -> Figure:
 
 def caption(coverage: pd.DataFrame) -> str:
     runs = _with_kinds(coverage)
+    (light, usual), (_, heavy) = ENOUGH.items()
     number = phrases.bracket(runs.runs.min(), runs.runs.max())
     ranges = [
         f"{part.coverage.min():.1%} to {part.coverage.max():.1%} {words}"
@@ -75,6 +77,9 @@ def caption(coverage: pd.DataFrame) -> str:
         f"{phrases.samplers(['three_block'])}, after its measured burn-in from the data start, "
         "with 95% limits. The lower point of a pair is the longer run.",
         "The line is the nominal level.",
+        f"The recommended length is {usual:,} effective draws, or {heavy:,} if the posterior lacks "
+        f"moments above order {light:g}, and at least {MEMORIES} times as long as two stationary "
+        "chains take to meet.",
         "Fresh cases are drawn from the seed, under the commands' default prior, and played no "
         "part in choosing the length."
         if runs.fresh.any()

@@ -12,8 +12,8 @@ from vcgibbs.studies import phrases
 
 TITLES = {
     "collapsed": "collapsed start",
-    "u = 2": "means closer than chance (u = 2)",
-    "u = 1": "no group effect (u = 1)",
+    "u = 2": "means closer than chance (F = ½)",
+    "u = 1": "no group effect (F = 1)",
 }
 PRIORS = {"inverse gamma": "inverse gamma prior", "flat": "prior flat in σθ"}
 DRAWN_BACK = 4  # points; an order says nothing of small K
@@ -71,7 +71,11 @@ def _cases(growth_times: pd.DataFrame) -> list[str]:
     first = growth_times.drop_duplicates("case").set_index("case")
     return [
         f"({letter}) From the {first.start[case]} start, with "
-        + (f"{case}." if case.startswith("u") else f"a variance ratio of {first.ratio[case]:g}.")
+        + (
+            f"1/F = {case}."
+            if case.startswith("u")
+            else f"a variance ratio of {first.ratio[case]:g}."
+        )
         for letter, case in zip("abc", TITLES, strict=True)
         if case in first.index
     ]
