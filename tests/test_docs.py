@@ -105,13 +105,21 @@ def without_numbers(text):
     return re.sub(r"[\d.,]*\d", "0", " ".join(text.split()))
 
 
+def test_the_readmes_example_prints_what_it_shows():
+    page = (ROOT / "README.md").read_text("utf-8")
+    command, shown = re.search(r"```sh\nvcgibbs (.*)\n```\s+```text([^`]*)", page).groups()
+    program = [Path(sys.executable).with_name("vcgibbs"), *command.split()]
+    assert without_numbers(shown) in without_numbers(
+        subprocess.check_output(program, cwd=ROOT, text=True)
+    )
+
+
 def test_the_worked_analysis_runs_and_prints_what_the_manual_shows(tmp_path):
     """With JAGS, as in `make test-jags`, it runs to the letter and to the end."""
     in_full = shutil.which("jags")
     shutil.copy(ROOT / "config/data/pastes.csv", tmp_path)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     page, printed = (ROOT / "docs/example.md").read_text("utf-8"), ""
-    readme = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
     for kind, block in re.findall(r"```(sh|text)\n(.*?)```", page, re.DOTALL):
         if "jags run.jags" in block and not in_full:
             break
@@ -121,5 +129,4 @@ def test_the_worked_analysis_runs_and_prints_what_the_manual_shows(tmp_path):
             )
         else:
             assert all(without_numbers(x) in without_numbers(printed) for x in block.splitlines())
-    assert all(without_numbers(x) in without_numbers(printed) for x in readme.splitlines())
     assert (tmp_path / "my_run/run.jags").exists()

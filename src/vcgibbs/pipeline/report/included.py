@@ -37,7 +37,7 @@ def parts_of(page: str) -> list[Part]:
     """In order, with links within the page spelled as links from another."""
     text = PAGES[page].read_text("utf-8").replace("](#", f"]({page}.md#")
     _, *pieces = re.split(r"^(#+) (.*)\n", text, flags=re.MULTILINE)
-    parts = []
+    parts: list[Part] = []
     for marks, title, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         name = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") if parts else ""
         parts.append(Part(page, name, len(marks), title, body.strip()))
