@@ -103,7 +103,7 @@ def test_a_passage_gives_way_if_a_verdict_that_it_rests_on_changes(paper, tmp_pa
 
     page = built(tmp_path, {"claims": overturn})
     order, lemma = page.withheld
-    assert "order-needed fails" in order and "lemma-8" in lemma
+    assert "order-needed (fails)" in order and "lemma-8" in lemma
     assert "times" in paper.ids and "times" not in page.ids
     assert "Evidence for" in page.part("figure-headline") and "which" in page.ids
 

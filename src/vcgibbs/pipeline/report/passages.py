@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -26,7 +26,7 @@ WRITTEN_FOR = {
     "chains": "fafca924",
     "theorem": "0abb6a7a",
     "map": "0b917a14",
-    "designs": "ee73235a",
+    "designs": "ae5bd452",
     "datasets": "f8ef4bf5",
     "clt": "214567d0",
 }
@@ -66,19 +66,19 @@ def attempt(
     verdicts: Mapping[str, str],
     write: Callable[[], str],
     studies: list[str],
-    expected: Mapping[str, str],
+    expected: Mapping[str, Container[str]],
 ) -> Outcome:
     """Write a passage about these studies, if its claims have the verdicts that it expects."""
     now, read = digests(config), {key for study in studies for key in READS[study]}
     if changed := [key for key in now if key in read and now[key] != WRITTEN_FOR[key]]:
         return Outcome(reason=f"this run changes {listed(changed)} in the default config")
     overturned = [
-        f"the verdict on {name} is {verdicts.get(name, 'missing')!r}, not {verdict!r}"
-        for name, verdict in expected.items()
-        if verdicts.get(name) != verdict
+        f"{name} ({verdicts.get(name, 'not judged')})"
+        for name, allowed in expected.items()
+        if verdicts.get(name, "") not in allowed
     ]
     if overturned:
-        return Outcome(reason=f"in this run {listed(overturned)}")
+        return Outcome(reason=f"it was written for another verdict on {listed(overturned)}")
     try:
         return Outcome(text=write())
     except Unsupported as error:
