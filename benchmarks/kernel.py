@@ -4,7 +4,7 @@ import resource
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,12 @@ from benchmarks import jags, mcmcglmm
 from benchmarks.samplers import Rows
 from vcgibbs.formulas.design import make_design, read_table
 from vcgibbs.formulas.parse import parse
+from vcgibbs.model.data import Array
 from vcgibbs.model.design import Design
 from vcgibbs.model.mixed.balanced import Balanced, crossed, nested
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.samplers.general.engine import GeneralEngine
+from vcgibbs.samplers.interface import Engine
 
 DATA = Path(__file__).parent.parent / "config" / "data"
 rng = np.random.default_rng(0)
@@ -58,7 +60,7 @@ def seconds_of(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, timer=time.thread_time, number=1, repeat=3))
 
 
-def ours(engine: GeneralEngine, sampler: str) -> float:
+def ours(engine: Engine, sampler: str) -> float:
     """The seconds of one chain's iteration."""
     chain = engine.chain(sampler)
     iterations = 1 + int(1e8 / chain.cost())
@@ -66,7 +68,7 @@ def ours(engine: GeneralEngine, sampler: str) -> float:
 
 
 def _in_jags(design: Design, iterations: int) -> float:
-    """The seconds of an iteration of the form mu + b[g], less those of setting up."""
+    """The seconds of an iteration of the form mu + b[g]."""
     count, variance, coefficient = (
         design.x.shape[1],
         mcmcglmm.VARIANCE_LAW,
@@ -89,6 +91,11 @@ def _in_jags(design: Design, iterations: int) -> float:
         f"for (n in 1:length(y)) {{ y[n] ~ dnorm({' + '.join(terms)}, t) }}",
         f"t ~ {precision}",
     ]
+    return seconds_in_jags("\n".join(["model {", *lines, "}\n"]), values, iterations)
+
+
+def seconds_in_jags(model: str, values: Mapping[str, Array], iterations: int) -> float:
+    """The processor seconds of an iteration, less those of setting up."""
     dump = [f'"{name}" <- c({", ".join(map(repr, x.tolist()))})\n' for name, x in values.items()]
 
     def seconds(folder: Path, updates: int) -> float:
@@ -97,7 +104,7 @@ def _in_jags(design: Design, iterations: int) -> float:
         return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
     with tempfile.TemporaryDirectory() as name:
-        Path(name, "model.bug").write_text("\n".join(["model {", *lines, "}\n"]))
+        Path(name, "model.bug").write_text(model)
         Path(name, "data.R").write_text("".join(dump))
         Path(name, "initial1.R").write_text('".RNG.name" <- "base::Mersenne-Twister"\n')
         return (seconds(Path(name), iterations + 1) - seconds(Path(name), 1)) / iterations

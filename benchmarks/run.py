@@ -39,6 +39,7 @@ def main(insteval: str | None, radon: str | None) -> None:
         "`fit` with a formula, beside Dyestuff": posterior.whole_fits,
         "Slopes beside lmer's estimate, in seconds": slopes.against_lmer,
         "Slopes beside MCMCglmm, in effective draws a second": slopes.against_mcmcglmm,
+        "Slopes beside JAGS, on sleepstudy": slopes.against_jags,
         "Slopes against the number of levels": slopes.against_levels,
         "Reading 10 million shuffled rows in a million groups": reading.against_polars,
         "The default `burnin` beside `fit`, in seconds": lambda: burnin.against_fit(radon),

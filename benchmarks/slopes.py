@@ -1,4 +1,4 @@
-"""Random slopes, and many coefficients, beside lmer and MCMCglmm."""
+"""Random slopes, and many coefficients, beside lmer, MCMCglmm and JAGS."""
 
 import tempfile
 import time
@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks import kernel
 from benchmarks.commands import COMMAND, measure
 from benchmarks.posterior import DRAWS, VAGUE, WIDE, beside_lmer, rscript
 from benchmarks.samplers import Rows, rng
+from vcgibbs.problem.choosing import engine_of
 from vcgibbs.problem.posing import read_problem
 
 SLEEPSTUDY = "config/data/sleepstudy.csv", "Reaction ~ Days + (Days|Subject)"
@@ -23,6 +25,28 @@ prior <- list(R = list(V = 1, nu = 0.002), G = list(G1 = term))
 took <- system.time(chain <- MCMCglmm(y ~ x, ~ us(1 + x):a, data = rows, prior = prior,
   nitt = 20000, burnin = 0, thin = 1, verbose = FALSE))
 cat(min(effectiveSize(cbind(chain$Sol, chain$VCV))), took[["elapsed"]])
+"""
+# Every node gets one of JAGS's conjugate samplers. By our sampler: a row's mean, and b's.
+JAGS_FORMS = {
+    "three_block": ("", "beta", "beta ~ dmnorm(zero, 1.0E-10 * unit)"),
+    "mu_plus_b": (
+        "beta[1] + beta[2] * x[n] +",
+        "zero",
+        "for (j in 1:2) { beta[j] ~ dnorm(0, 1.0E-10) }",
+    ),
+}
+JAGS_MODEL = """data {{
+  for (j in 1:2) {{
+    for (k in 1:2) {{ unit[j, k] <- j == k; scale[j, k] <- scales[j] * (j == k) }}
+  }}
+}}
+model {{
+  for (n in 1:length(y)) {{ y[n] ~ dnorm({} b[g[n], 1] + b[g[n], 2] * x[n], t) }}
+  for (i in 1:max(g)) {{ b[i, 1:2] ~ dmnorm({}, precision) }}
+  {}
+  precision ~ dwish(scale, 3)
+  t ~ dgamma(0.001, 0.001)
+}}
 """
 
 
@@ -84,6 +108,29 @@ def against_mcmcglmm() -> Rows:
             )
             problem.posterior.draw(DRAWS, rng)
             ours = DRAWS / (time.perf_counter() - started)
-            theirs = np.divide(*map(float, rscript(MCMCGLMM, path, y, x, a, *scales).split()))
+            size, seconds = map(float, rscript(MCMCGLMM, path, y, x, a, *scales).split())
+            theirs = size / seconds
             rows.append({"data": name, "ours": ours, "MCMCglmm": theirs, "ratio": ours / theirs})
+    return rows
+
+
+def against_jags() -> Rows:
+    """An iteration on sleepstudy, under the inverse Wishart prior for which JAGS runs our steps."""
+    table = pd.read_csv(SLEEPSTUDY[0])
+    law = "inverse-wishart(3, 600, 35)"
+    engine = engine_of(
+        read_problem(table, formula=SLEEPSTUDY[1], covariance=law, within=VAGUE, mu=WIDE, beta=WIDE)
+    )
+    values = {
+        "y": table.Reaction.to_numpy(),
+        "x": table.Days.to_numpy(),
+        "g": 1 + pd.factorize(table.Subject)[0],
+        "scales": np.array([600, 35]),
+        "zero": np.zeros(2),
+    }
+    rows = []
+    for sampler, form in JAGS_FORMS.items():
+        ours = kernel.ours(engine, sampler)
+        theirs = kernel.seconds_in_jags(JAGS_MODEL.format(*form), values, 20_000)
+        rows.append({"sampler": sampler, "ours ns": 1e9 * ours, "JAGS / ours": theirs / ours})
     return rows

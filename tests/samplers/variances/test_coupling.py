@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from support import same_law
 
 from vcgibbs.model.prior import VarianceLaw, half_t, log_density
 from vcgibbs.samplers.variances.coupling import (
@@ -10,6 +11,7 @@ from vcgibbs.samplers.variances.coupling import (
     UniformPoint,
     couple_inverse_gamma,
     couple_normal,
+    couple_unlike_normals,
     mirrored_gamma,
 )
 from vcgibbs.samplers.variances.laws import given_auxiliary
@@ -36,6 +38,20 @@ def test_a_normal_point_serves_both_if_it_is_under_both_and_is_otherwise_mirrore
     assert couple_normal(x, y, 1.51, under) == pytest.approx((draw, draw))
     assert couple_normal(x, y, 1.51, over) == pytest.approx((draw, 6.8))
     assert couple_normal(x, y, 1.49, under) == pytest.approx((draw, 5.2))  # out of reach
+
+
+@pytest.mark.parametrize(
+    ("other", "reach"), [(Normal(4, 9), 30), (Normal(2, 1), 30), (Normal(9, 1), 2)]
+)
+def test_normals_of_unlike_variances_keep_their_laws_and_meet_if_within_reach(other, reach, rng):
+    points = map(UniformPoint, rng.standard_normal(5000), rng.standard_exponential(5000))
+    draws = np.array(
+        [couple_unlike_normals(Normal(3, 4), other, reach, x, rng.exponential()) for x in points]
+    )
+    exact = rng.normal([3, other.mean], np.sqrt([4, other.variance]), draws.shape)
+    assert same_law(draws, exact)
+    assert not same_law(draws, rng.normal([3, other.mean], 2, draws.shape))
+    assert (np.mean(draws[:, 0] == draws[:, 1]) > 0.5) == (reach == 30)
 
 
 def test_so_does_an_inverse_gamma_point():

@@ -106,6 +106,15 @@ def draw_covariance(
             state[places[k, j]] = mean + math.sqrt(variance) * noise
 
 
+@formula
+def _reach_after(places: Array, pivots: int, reach: float, states: Array, side: int) -> float:
+    """A pair that has missed in one of the first pivots cannot meet, and shares its other noise."""
+    for k in range(pivots):
+        if states[side, places[k, k]] != states[side + 1, places[k, k]]:
+            return 0.0
+    return reach
+
+
 @routine
 def couple_covariance(
     covariances: Covariances,
@@ -123,12 +132,14 @@ def couple_covariance(
         point = UniformPoint(rng.standard_gamma(shape), rng.standard_exponential())
         for side in range(0, sides, 2):
             x, y = roots[side, k, k] ** 2 / 2, roots[side + 1, k, k] ** 2 / 2
-            states[side, at], states[side + 1, at] = couple_inverse_gamma(shape, x, y, reach, point)
+            own = _reach_after(places, k, reach, states, side)
+            states[side, at], states[side + 1, at] = couple_inverse_gamma(shape, x, y, own, point)
         for j in range(k - 1, -1, -1):
             point = UniformPoint(rng.standard_normal(), rng.standard_exponential())
             depth, at = rng.standard_exponential(), places[k, j]
             for side in range(0, sides, 2):
                 law = _link_law(places, k, j, states[side], roots[side])
                 other = _link_law(places, k, j, states[side + 1], roots[side + 1])
-                draws = couple_unlike_normals(law, other, reach, point, depth)
+                own = _reach_after(places, k + 1, reach, states, side)
+                draws = couple_unlike_normals(law, other, own, point, depth)
                 states[side, at], states[side + 1, at] = draws

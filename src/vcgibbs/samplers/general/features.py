@@ -32,13 +32,15 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
     basis, triangle = np.linalg.qr(system.x)
     by_column = [[data[:, own] for own in system.columns_of(f)] for f in model.factors]
     along_basis = [np.array([each.T @ basis for each in own]) for own in by_column]
-    loads = [np.einsum("iln,jln->ijn", each, each) for each in along_basis]
+    loads = np.vstack(
+        [np.einsum("iln,jln->ijn", x, x).reshape(-1, len(triangle)) for x in along_basis]
+    )
 
     def fit_variances(states: Array) -> Array:
         """Those of the least squares coefficients in that basis."""
         roots = [term.root(states) for term in model.terms]
-        of_terms = (np.einsum("iks,jks->sij", root, root) for root in roots)
-        return sum(map(np.tensordot, of_terms, loads)) + states[:, [model.within]]
+        entries = [(first * second).sum(axis=0) for x in roots for first in x for second in x]
+        return np.column_stack(entries) @ loads + states[:, [model.within]]
 
     usual_variances = fit_variances(centre[None])[0]
     # Along X's first column, and one more for each slope.
@@ -70,13 +72,10 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
 
     def of_effects(states: Array) -> list[Array]:
         """Effects can lag far behind the parameters. Here are their products with all else."""
-        by_term = [
-            term.standardised(states, np.stack(np.hsplit(states[:, own], term.width), 1))
-            for term, own in zip(model.terms, system.effects, strict=True)
-        ]
-        # There are no states once every pair has met, so no length can be left to `reshape`.
-        effects, found = [x.reshape(len(x), x.shape[1] * x.shape[2]) for x in by_term], []
-        for f, own in enumerate(each.transpose(1, 0, 2) for each in by_term):
+        effects, found = [], []
+        for f, term in enumerate(model.terms):
+            effects.append(term.standardised(states, states[:, system.effects[f]]))
+            own = np.hsplit(effects[f], term.width)
             for column, pattern in zip(own, patterns[f], strict=True):
                 found.append(np.log(_row_products(column, column) / model.counts[f] + TINY))
                 found.append(np.arcsinh(column @ pattern))
@@ -129,7 +128,7 @@ def separation_map(
         total = total.sum(axis=0) + np.abs((gap * solve(gap)).sum(axis=0))
         standardised = [system.standardised(*each) for each in both]
         for remainder, rows in zip(remainders, remainder_rows, strict=True):
-            gap = np.subtract(*(np.einsum("ics,jcs->ijs", x[rows], x[rows]) for x in standardised))
+            gap = np.subtract(*(np.einsum("rcs,rds->cds", x[rows], x[rows]) for x in standardised))
             total += np.square(gap).sum(axis=(0, 1)) / (2 * remainder.noise_free_dimensions)
         return np.sqrt(total)
 

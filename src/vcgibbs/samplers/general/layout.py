@@ -189,7 +189,8 @@ def _by_products(design: Design) -> list[StratumRows] | None:
     norms = np.tile(np.maximum(norms, np.finfo(float).tiny), height)
     for kind, first in enumerate(firsts):
         own = fits[kinds.ravel() == kind].reshape(-1, len(norms))
-        mean, ones = own.mean(axis=0), math.sqrt(len(own))
+        # About one level, so that a column that is the same in all leaves no rounding to be kept.
+        mean, ones = own[0] + (own - own[0]).mean(axis=0), math.sqrt(len(own))
         copies = np.vstack([ones * mean, few_rows(own - mean, norms)])[: len(own)]
         by_term = {f: each[first] for f, each in enumerate(roots)}
         strata.append(StratumRows(len(own), by_term, copies.reshape(-1, fits.shape[2]), ones))

@@ -123,7 +123,7 @@ def set_effects(system: System, states: Array, by_column: Sequence[Array]) -> No
     given = iter(by_column)
     for term, place in zip(system.model.terms, system.effects, strict=True):
         inside = np.linalg.inv(term.to_user) @ np.stack([next(given) for _ in term.columns], -2)
-        states[..., place] = inside.reshape(*inside.shape[:-2], -1) / system.model.unit
+        states[..., place] = inside.reshape(states[..., place].shape) / system.model.unit
 
 
 def given_state(system: System, given: Given) -> Array:
@@ -148,7 +148,10 @@ def near_singular(system: System, outline: Outline, state: Array) -> str | None:
     """Which covariance of this state doubles cannot invert, if any."""
     for name, term in zip(outline.factors, system.model.terms, strict=True):
         if term.law and not term.least_unexplained(state) > LEAST_UNEXPLAINED:
-            return f"the covariance of {name} is too near to singular for double precision"
+            return (
+                f"the covariance of {name} is too near to singular for double precision; if a "
+                "slope's covariate is far from 0, centre it"
+            )
     return None
 
 
@@ -156,13 +159,19 @@ def obstacle(system: System, outline: Outline, steps: Sequence[Step], origin: Or
     """Why these steps cannot run from this origin, if they cannot."""
     model, state = system.model, origin.state
     variances = state[np.r_[model.variances, model.mixing]]
+    root, largest = model.counts[model.within] ** 0.5, math.sqrt(variances.max())
     # Terms that cancel in the fitted values are rounded all the same.
-    fitted = np.linalg.norm(abs(system.data) @ abs(state)) / model.counts[model.within] ** 0.5
-    farthest = FARTHEST_WITH_COVARIANCE if len(model.links) else FARTHEST
-    if reason := near_singular(system, outline, state):
+    fitted = np.linalg.norm(abs(system.data) @ abs(state)) / root
+    if reason := out_of_reach(variances, max(fitted, largest), FARTHEST):
         return reason
-    if reason := out_of_reach(variances, max(fitted, math.sqrt(variances.max())), farthest):
-        return reason
+    if len(model.links):
+        deviations = max(
+            np.linalg.norm(system.rows[: system.edges[model.mixing]] @ state) / root, largest
+        )
+        if reason := out_of_reach(variances, deviations, FARTHEST_WITH_COVARIANCE):
+            return reason
+        if reason := near_singular(system, outline, state):
+            return reason
     for f, term in enumerate(model.terms):
         if state[system.effects[f]].any():
             continue

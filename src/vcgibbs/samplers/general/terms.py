@@ -76,9 +76,13 @@ class ScaledTerm(NamedTuple):
                 left += link[..., None] * upper[..., j]
 
     def standardised(self, states: Array, effects: Array) -> Array:
-        """Effects, indexed (state, column, level), made independent and of variance 1."""
-        unit_lower = np.tril(states[:, self.places], -1) + np.eye(self.width)
-        return unit_lower @ effects / np.sqrt(states[:, self.pivots, None])
+        """The term's effects in each state, made independent and of variance 1."""
+        found, columns = effects.copy(), np.hsplit(effects, self.width)
+        for k, own in enumerate(np.hsplit(found, self.width)):
+            for j in range(k):
+                own += states[:, [self.places[k, j]]] * columns[j]
+            own /= np.sqrt(states[:, [self.places[k, k]]])
+        return found
 
     def as_written(self, states: Array) -> tuple[Array, Array]:
         """The variances and the correlations of the user's columns, along the last axis."""
@@ -97,8 +101,13 @@ class ScaledTerm(NamedTuple):
         self.set_root(states, np.tensordot(np.linalg.inv(self.to_user), root, 1))
 
     def least_unexplained(self, state: Array) -> float:
-        """The least share of an effect's variance that those before it leave: 0 if singular."""
-        return float((state[self.pivots] / np.square(self.root(state)).sum(1)).min())
+        """The least share of an effect's variance that those before it leave: 0 if singular.
+
+        The user's effects count too, since states are made from their parameters.
+        """
+        roots = np.array([root := self.root(state), self.to_user @ root])
+        left = np.diagonal(triangle_of(roots.mT), axis1=1, axis2=2)
+        return float((left**2 / np.square(roots).sum(axis=2)).min())
 
 
 def scaled_term(
