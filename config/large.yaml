@@ -1,4 +1,5 @@
-# For a cluster: a denser grid and 100 times the chains. docs/cluster.md gives the cost.
+# For a cluster: the same studies, with denser grids and narrower brackets.
+# docs/cluster.md gives the cost.
 outdir: large
 
 grid:
@@ -6,11 +7,16 @@ grid:
   J: [2, 3, 4, 5, 7, 10, 20, 30, 100, 1e3, 1e4, 1e6]
 
 chains:
-  pairs: 5e6
-  pairs_per_job: 250000
+  pairs: 750000
   pilot_pairs: 10000
 
+theorem:
+  fresh: 100
+
 map:
-  K: [100, 1e3, 1e4, 1e6, 1e8, 1e10, 1e12, 1e15, 1e18]
+  K: [100, 1e3, 1e4, 1e6, 1e8, 1e12, 1e18]
   pairs: 100000
-  max_iterations: 50000
+  max_iterations: 30000
+
+clt:
+  runs: 10000
