@@ -90,6 +90,16 @@ def test_a_slope_that_does_not_vary_is_said_to_be_near_0_with_its_correlation_un
     assert not default().may_be_zero and not default().undetermined
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_perfect_correlation_is_said_to_lie_beyond_its_interval(sign):
+    rng = np.random.default_rng(1)
+    effects = 3 * rng.normal(size=18)[pd.factorize(TABLE.Subject)[0]]
+    table = TABLE.assign(Reaction=effects * (1 + sign * TABLE.Days / 3) + rng.normal(size=180))
+    result = vcgibbs.fit(table, formula=FORMULA)
+    assert result.may_be_extreme == [NAMES[2]] and "nearer to 1 or -1" in str(result)
+    assert not default().may_be_extreme
+
+
 def test_effects_and_draws_name_each_slope(tmp_path):
     words = ["fit", str(FILE), "--formula", FORMULA, "--effects", "--json", "--draws"]
     for name in "draws.csv", "draws.nc":

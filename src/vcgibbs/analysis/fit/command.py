@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 MAX_LEVEL = 0.9999  # further out the quadrature's cells are too coarse
 UNDETERMINED = 1.2  # the width of a correlation's 95% interval, out of 2
+# A correlation's distance from ±1 at the end of that interval, over the median's. If the likelihood
+# is flat there, the default prior makes this about 1/7.
+CROWDED = 0.25
 EFFECT_COLUMNS = ("mean", "q025", "median", "q975", "lower", "upper")
 
 
@@ -66,6 +69,18 @@ class Fit(NamedTuple):
         return [x for x in names if self.posterior[x].q975 - self.posterior[x].q025 > UNDETERMINED]
 
     @property
+    def may_be_extreme(self) -> list[str]:
+        """The correlations that may be nearer to 1 or −1 than their intervals reach."""
+
+        def is_crowded(name: str) -> bool:
+            found, estimate = self.posterior[name], abs(self.reml[name] or 0)
+            end = max(abs(found.q025), abs(found.q975))
+            return estimate > end or 1 - end < CROWDED * (1 - abs(found.median))
+
+        names = (x.name for x in self.problem.posterior.parameters if x.kind == "correlation")
+        return list(filter(is_crowded, names))
+
+    @property
     def _derived(self) -> dict[str, float | None]:
         """The standard deviations and shares at the REML estimate."""
         parameters = self.problem.posterior.parameters
@@ -92,6 +107,7 @@ class Fit(NamedTuple):
             "between_may_be_zero": self.between_may_be_zero,
             "may_be_zero": self.may_be_zero,
             "undetermined": self.undetermined,
+            "may_be_extreme": self.may_be_extreme,
             "draw_error": float(self.problem.posterior.error),
             "predictions": None,
         }

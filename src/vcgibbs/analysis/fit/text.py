@@ -94,6 +94,12 @@ def _remarks(result: dict[str, Any]) -> list[str]:
         remarks.append(
             f"The data leave {listed(free)} undetermined: the prior shapes its interval."
         )
+    near = [name for name in result["may_be_extreme"] if name not in result["undetermined"]]
+    if extreme := [f"the {labels[name]}" for name in near]:
+        remarks.append(
+            f"T{listed(extreme)[1:]} may be nearer to 1 or -1 than its interval reaches: "
+            "at that end, the interval depends on the prior."
+        )
     if any(name.startswith("slope_variance") for name in labels) and any(
         name.startswith("between_variance") for name in labels
     ):
