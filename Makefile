@@ -27,10 +27,12 @@ benchmarks: $(READY)
 # Needs JAGS on the PATH.
 test-jags: $(READY)
 	$(BIN)/pytest tests/opt_in/test_jags*.py tests/test_docs.py
+	$(BIN)/pytest tests/opt_in/test_audit_slopes_programs.py::test_jags
 
 # Needs Rscript, with lme4 and MCMCglmm.
 test-r: $(READY)
 	$(BIN)/pytest tests/opt_in/test_mcmcglmm.py tests/opt_in/test_model_matrix.py
+	$(BIN)/pytest tests/opt_in/test_audit_slopes_programs.py::test_mcmcglmm
 
 # Needs Chromium on the PATH, and report.html.
 test-browser: $(READY)

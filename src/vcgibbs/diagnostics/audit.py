@@ -159,6 +159,8 @@ def judge_recorded(
     Draws that lack a parameter, or its digits, can be wrong but not consistent.
     """
     posterior, laws = reference.posterior, reference.laws
+    pairs = [(i, x.name) for i, x in enumerate(posterior.parameters) if x.kind == "correlation"]
+    zeros = [name for i, name in pairs if not draws[..., i].any()]
     draws, shares = _unrounded(reference, draws, blur)
     draws[..., shares > COARSEST] = np.nan
     coarse = [(posterior.parameters[i].name,) for i in np.flatnonzero(shares > COARSEST)]
@@ -177,8 +179,14 @@ def judge_recorded(
     if not judged:
         obstacle = "rounded" if coarse else "incomplete"
         return Judgement("inconclusive", 0, {}, tuple(coarse), obstacle, 1.0)
-    zeros = tuple(x for x in judged if laws[x].quantity.is_fisher and not values[x].any())
-    judgement = judge(values, slack)._replace(slack=slack, zeros=zeros)
+    judgement = judge(values, slack)._replace(slack=slack)
+    if zeros := [name for name in zeros if name in values]:
+        # The posterior puts no mass on one value, however slowly a right chain may move.
+        shown = judgement.off if judgement.verdict == "inconsistent" else ()
+        off = tuple(dict.fromkeys([*zip(zeros), *shown]))
+        return judgement._replace(
+            verdict="inconsistent", off=off, obstacle=None, hidden=None, zeros=tuple(zeros)
+        )
     if coarse and judgement.verdict != "inconsistent":
         return judgement._replace(verdict="inconclusive", off=tuple(coarse), obstacle="rounded")
     if len(judged) < len(posterior.parameters) and judgement.verdict == "consistent":

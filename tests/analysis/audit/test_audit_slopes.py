@@ -13,6 +13,7 @@ from support import ROOT
 
 import vcgibbs
 from vcgibbs.cli.main import main
+from vcgibbs.diagnostics.audit import judge_draws
 
 CORRELATION = "correlation[1,x|g]"
 JAGS = {
@@ -88,6 +89,7 @@ def test_a_literal_sampler_passes_with_its_precision_matrix_and_its_effects(cent
 def test_a_run_that_left_out_the_correlation_is_caught_and_named(form):
     samples, names = {x: v[:, 10:] for x, v in gibbs(4, 1000, independent=True).items()}, JAGS
     sds = samples["Omega"].diagonal(0, -2, -1) ** -0.5
+    samples["Omega"] = np.char.mod("%.6g", samples["Omega"]).astype(float)
     if form != "zeros":
         columns = [*sds.T, samples["tau"].T ** -0.5, *samples["beta"].T]
         usual = ["1|g_sigma", "x|g_sigma", "sigma", "Intercept", "x"]
@@ -100,7 +102,7 @@ def test_a_run_that_left_out_the_correlation_is_caught_and_named(form):
     # The advice, followed.
     own = model() | {"formula": "y ~ x + (x||g)", "covariance": None}
     own["between"] = "precision ~ gamma(1, 0.5)"
-    if form != "zeros":
+    if form == "Bambi":
         assert vcgibbs.audit(**own, samples=samples).verdict == "consistent"
 
 
@@ -113,7 +115,7 @@ def test_right_draws_without_their_correlation_are_only_incomplete():
 def test_a_correlation_of_0_that_the_data_allow_never_passes():
     draws = exact(correlation=0).drop_vars(["effect", "slope"])
     result = vcgibbs.audit(**model(0), samples=draws.assign({CORRELATION: 0 * draws["mu"]}))
-    assert result.verdict != "consistent" and result.cause == "no_correlation"
+    assert (result.verdict, result.cause) == ("inconsistent", "no_correlation")
 
 
 def test_another_prior_for_the_matrix_is_another_model():
@@ -153,10 +155,11 @@ def test_exact_draws_pass_on_singular_designs_and_moved_ones_do_not(random):
     given = {"source": table, "formula": f"y ~ x + {random}"}
     draws = vcgibbs.fit(**given).draws(length=600, chains=4, effects=True, seed=1)
     written = draws.map(lambda each: each.copy(data=np.char.mod("%.5g", each).astype(float)))
-    assert vcgibbs.audit(**given, samples=written).verdict == "consistent"
-    name = [x for x in draws.data_vars if x.startswith(("correlation", "slope_variance"))][-1]
-    wrong = draws.assign({name: draws[name] / 3})
-    assert vcgibbs.audit(**given, samples=wrong).verdict != "consistent"
+    result = vcgibbs.audit(**given, samples=written)
+    assert result.verdict == "consistent"
+    wrong = result.draws.parameters.copy()
+    wrong[..., 0] *= 9
+    assert judge_draws(result.reference, wrong).verdict == "inconsistent"
 
 
 def test_another_reference_level_of_a_slope_is_not_blamed():

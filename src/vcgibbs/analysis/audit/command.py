@@ -37,7 +37,7 @@ class Audit(NamedTuple):
         verdict: consistent, inconsistent or inconclusive.
         cause: If inconsistent: not_arrived, region_not_visited, impossible_draws, other_model or
             no_correlation; or from exact starts, wrong_kernel. If inconclusive: too_short,
-            unexplained, stuck, rounded, unordered, incomplete or no_correlation.
+            unexplained, stuck, rounded, unordered or incomplete.
         first_judged: The draws of each chain that were left out of the comparison.
         hidden_error: Unless inconsistent, an upper limit on the error in the probability that a
             quantity is below one of nine quantiles, or that two parameters are on the same side

@@ -210,8 +210,6 @@ def _why_inconclusive(result: Result) -> list[str]:
     if cause == "rounded":
         which = _the(result, result["rounded"])
         return [f"The draws of {which} have too few digits for so narrow a posterior."]
-    if cause == "no_correlation":
-        return ["No draw is shown to be wrong, but a correlation is 0 in all of them."]
     if result["exact_starts"]:
         return _why_kernel_is_untested(result)
     if cause == "stuck":
