@@ -175,7 +175,9 @@ def measured_remedies(
     if not gains:
         slow = times.get(plain) or _timed(engine, [plain], settings)[plain]
         troubles = ". ".join(remedy.trouble for remedy in remedies)
-        cures = " along with ".join(remedy.cure for remedy in remedies)
+        cures = remedies[0].cure
+        if len(remedies) > 1:
+            cures = f"mending all that, {listed([f'by {remedy.cure}' for remedy in remedies])},"
         gains = [(slow, f"{troubles}: {cures}")] * _gains(slow, times[cured], in_both_ends=False)
     return [
         f"{words} takes the iterations from {_span(slow)} to {_span(times[cured])}."
