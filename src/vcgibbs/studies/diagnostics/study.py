@@ -17,8 +17,6 @@ STUDY = Study(
     story=("diagnostics",),
     on_request=True,
     references=(
-        "Biswas, N., Jacob, P. E. and Vanetti, P. (2019). Estimating convergence of Markov chains "
-        "with L-lag couplings. arXiv:1905.09971.",
         "Margossian, C. C., Hoffman, M. D., Sountsov, P., Riou-Durand, L., Vehtari, A. and Gelman, "
         "A. Nested R-hat: assessing the convergence of Markov chain Monte Carlo when running many "
         "short chains. arXiv:2110.13017. We use ArviZ's implementation.",
