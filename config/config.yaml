@@ -78,6 +78,18 @@ designs:
       K: [1e4, 1e18]
       covariate: uncentred
       effort: { three_block: 2.5 }
+    - &slopes { design: slopes, layout: nested, K: [30, 1e4, 1e8, 1e12, 1e18], J: [10], d: [2] }
+    - { <<: *slopes, K: *four, J: [5, 100] }
+    - { <<: *slopes, design: slopes_several, K: *four, d: [3, 4] }
+    - { <<: *slopes, design: slopes_correlated, correlation: [0.5, 0.9] }
+    - { <<: *slopes, design: slopes_correlated, K: *four, J: [100], correlation: [0.9] }
+    - &singular
+      <<: *slopes
+      design: slopes_singular
+      K: [30, 100, 300, 1e3]
+      correlation: [1]
+      effort: { three_block: 2 }
+    - { <<: *singular, K: [3e3], effort: { three_block: 6 } }
   fresh: 4
   prior: {}
   pairs: 2000
@@ -141,4 +153,8 @@ datasets:
   pastes:
     file: config/data/pastes.csv
     formula: strength ~ (1|batch/cask)
+    starts: *near
+  sleepstudy:
+    file: config/data/sleepstudy.csv
+    formula: Reaction ~ Days + (Days|Subject)
     starts: *near

@@ -27,6 +27,7 @@ designs:
   sweeps:
     - { design: nested, layout: nested, K: [1e4, 1e8, 1e12, 1e18], M: [10], J: [10] }
     - { design: crossed, layout: crossed, K: [10, 1e6], J: [1] }
+    - { design: slopes, layout: nested, K: [1e4, 1e8, 1e12, 1e18], J: [10], d: [2] }
   fresh: 0
   pairs: 2000
   work: 1e8
@@ -47,3 +48,4 @@ datasets:
   jones_hobert: null
   penicillin: null
   pastes: null
+  sleepstudy: null

@@ -16,10 +16,15 @@ def tables():
             ("covariate_between", "power of J"),
             ("crossed", "power of J"),
             ("crossed_interaction", "power of J"),
+            ("slopes", "slope on the order"),
+            ("slopes_singular", "power of K"),
         ],
         columns=["design", "fit"],
     ).assign(sampler="three_block", line="J = 10", slope=1.0, low=0.9, high=1.1, variances="1 1 1")
     growth.loc[growth.design == "crossed_interaction", list(FLAT)] = list(FLAT.values())
+    growth["d"] = 1 + growth.design.str.startswith("slopes")
+    growth["correlation"] = 1.0 * (growth.design == "slopes_singular")
+    growth.loc[growth.design == "slopes", list(FLAT)] = [0.5, 0.4, 0.6]
     return {"designs": designs, "design_growth": growth}
 
 
@@ -34,5 +39,10 @@ FALSEHOODS = {
     "by-factor-constant": change("designs", "K == 1000", lower=3, upper=4),
     "covariate-breaks-law": change("design_growth", "design == 'covariate_between'", **FLAT),
     "sliding-restores-law": change("designs", "design == 'nested'", lower=60, upper=70),
+    # Such is the slope if J itself, and not the smaller number, were in the law.
+    "slopes-keep-law": change(
+        "design_growth", "design == 'slopes'", slope=0.2, low=0.16, high=0.24
+    ),
+    "singular-breaks-law": change("design_growth", "correlation == 1", **FLAT),
     "closed-form-designs": change("designs", "K > 10", predicted=3),
 }

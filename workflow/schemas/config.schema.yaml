@@ -138,6 +138,13 @@ properties:
               uniqueItems: true
               items: { type: integer, minimum: 1, maximum: *most }
             third: { type: integer, minimum: 2, maximum: *most }
+            d: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 1, maximum: 4 } }
+            correlation:
+              type: array
+              minItems: 1
+              maxItems: 200
+              uniqueItems: true
+              items: { type: number, minimum: -1, maximum: 1 }
             interaction: { type: boolean }
             covariate: { enum: [within, between, uncentred] }
             per_level: { type: integer, minimum: 2, maximum: 1000 }
@@ -232,4 +239,5 @@ properties:
               <<: *prior_parts
               between: &laws { type: [string, array], items: { type: string } }
               beta: *laws
+              covariance: *laws
         cowles_rosenthal_prior: { type: string }

@@ -15,12 +15,14 @@ MOVED_TO_MAP = {"regime_K": "growth_K", "regime_pairs": "pairs"}
 # record the sampler, so that is taken to be its default.
 ADDED_COLUMNS: dict[str, dict[str, Any]] = {
     "coverage": {"fresh": False},
+    "dataset_starts": {"covariance": float("nan")},
     **{
         name: {"sampler": "three_block"}
         for name in ("fits", "meeting_times", "mixing_summary", "mixing_times", "tv_curves")
     },
     **{
         name: {"seeded": lambda rows: rows.design.astype(str).str.contains("^fresh|thinned")}
+        | {"d": 1, "correlation": 0}
         for name in ("designs", "design_growth")
     },
 }

@@ -16,7 +16,7 @@ from vcgibbs.studies.designs.work import passes
 
 def rows(**columns):
     usual = {"start": "dispersed", "sampler": "three_block", "design": "a", "seeded": False}
-    usual |= {"variances": "1 1 1", "J": 1}
+    usual |= {"variances": "1 1 1", "J": 1, "d": 1, "correlation": 0, "order": 2}
     return pd.DataFrame(usual | columns)
 
 
@@ -37,6 +37,9 @@ def test_sweeps_are_spelled_out_once_and_fresh_cells_follow():
     [
         (DesignCell("", "nested", 2, 7, 5, third=3), 42, 3),
         (DesignCell("", "crossed", 5, 11, 3), 11, 15),
+        (DesignCell("", "nested", 50, 1, 12, d=4), 50, 3),
+        (DesignCell("", "nested", 50, 1, 100, d=2, correlation=-0.9), 50, 5),
+        (DesignCell("", "nested", 50, 1, 100, (9, 0.5, 2), d=2), 50, 12.5),
         (DesignCell("", "crossed", 5, 11, 3, interaction=True), 55, 3),
         (DesignCell("", "crossed", 11, 5, 7, interaction=True), 55, 5),
     ],
@@ -71,6 +74,13 @@ def test_growth_reads_only_large_dispersed_cases_and_allows_for_whole_iterations
     assert found.line.tolist() == ["M = 3, J = 5", "K = 50"]
     numbers = found[["points", "first", "last", "slope", "low", "high"]].to_numpy(float)
     assert numbers == pytest.approx(np.array([[4, 1e4, 1e7, 2, 1.6, 2.4], [4, 1, 8, 2, 1.6, 2.4]]))
+
+
+def test_singular_slopes_have_no_order_and_so_get_a_power():
+    K = np.array([10, 20, 40, 80])
+    order = order_of(DesignCell("", "nested", 50, 1, 100, d=2, correlation=1))
+    found = growth(rows(K=K, M=1, d=2, correlation=1, order=order, lower=K, upper=K))
+    assert found[["fit", "slope"]].to_numpy().tolist() == [["power of K", pytest.approx(1)]]
 
 
 def test_a_fit_needs_four_sizes_that_were_run_with_the_same_variances():

@@ -129,6 +129,9 @@ def test_the_order_of_a_thinned_crossing_counts_the_cells_that_a_level_keeps():
     [
         ({"third": 3}, "third needs the layout nested"),
         ({"layout": "nested", "M": 1, "third": 3}, "third needs the layout nested, and M"),
+        ({"d": 2}, "d needs the layout nested"),
+        ({"layout": "nested", "M": 1, "J": 5, "d": 2, "variances": (1, 1)}, "give 3 variances"),
+        ({"correlation": 0.5}, "correlation needs"),
         ({"per_level": 2, "M": 8}, "per_level does not go with"),
         ({"per_level": 2, "interaction": True}, "per_level does not go with"),
         ({"per_level": 6}, "from twice that to 5,000"),
@@ -159,6 +162,16 @@ def test_effort_admits_a_slow_case_from_the_dispersed_start_alone(monkeypatch):
     found = tables([cases(settings(sweep) | {"work": 1}, PRIOR._asdict(), 0, 1)])["designs"]
     assert found.status.tolist() == ["measured"] + ["not run"] * 3
     assert found.work[0] == found.upper[0] * found.passes[0] > found.upper[0]
+
+
+@pytest.mark.parametrize(("d", "J", "r"), [(2, 10, 0), (3, 10, 0), (2, 10, 0.9)])
+def test_slopes_have_the_rate_of_their_linearised_recursion(d, J, r):
+    """Each eigenvalue of Σ falls short by a share w², and trades with the residual variance."""
+    w = 1 - (u := 1 / (1 + J * np.array([1 + (d - 1) * r, *[1 - r] * (d - 1)])))
+    jacobian = np.block([[np.diag(1 - w**2), -(w[:, None] ** 2)], [-(u**2) / J, (d - u @ u) / J]])
+    cell = DesignCell("", "nested", 10**12, 1, J, d=d, correlation=r)
+    chain = engine_on(data_of(cell, 1), PRIOR._asdict()).chain("three_block", "dispersed")
+    assert slowest_rate(chain, 500) == pytest.approx(max(np.linalg.eigvals(jacobian)), abs=0.01)
 
 
 def test_rounding_does_not_show_in_the_rate_of_the_largest_designs():

@@ -156,6 +156,12 @@ def crossed(
     return _typical(names, sizes, lines, variances, covariate, mean)
 
 
+def equicorrelated(variances: Sequence[float], correlation: float) -> Array:
+    """The covariance matrix in which every pair has this correlation."""
+    sds = np.sqrt(variances)
+    return np.outer(sds, sds) * np.where(np.eye(len(sds)), 1, correlation)
+
+
 def with_slopes(
     groups: float,
     replicates: float,
@@ -184,8 +190,8 @@ def with_slopes(
     if not -1 / (width - 1) <= correlation <= 1:
         raise InputError(f"{width} columns cannot all have a correlation of {correlation:g}")
     _check_total(groups * replicates)
-    sds, root = np.sqrt(variances[:-1]), math.sqrt(replicates) * np.eye(width)
-    matrix = np.outer(sds, sds) * np.where(np.eye(width), 1, correlation)
+    root = math.sqrt(replicates) * np.eye(width)
+    matrix = equicorrelated(variances[:-1], correlation)
     spread = np.linalg.cholesky(replicates * matrix + variances[-1] * np.eye(width))
     first = math.sqrt(groups) * np.column_stack([root, root @ [mean, *[1] * (width - 1)]])
     left, response = float(groups * (replicates - width)), np.eye(width + 1)[-1]

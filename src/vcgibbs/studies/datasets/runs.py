@@ -105,7 +105,7 @@ def tables(datasets: Iterable[list[dict[str, Any]]]) -> dict[str, pd.DataFrame]:
     names, prior = ["dataset", "prior"], list(Prior._fields)
     columns = [*names, "groups", "observations", "dropped", *COUNTS, "theorem_status"]
     columns += ["formula", "only_starts"]
-    start_columns = [*names, *prior, *PARTS, "beta", "start", "lower", "upper"]
+    start_columns = [*names, *prior, *PARTS, "beta", "covariance", "start", "lower", "upper"]
     starts = [
         row | {"start": start, **ends._asdict()}
         for row in rows

@@ -62,7 +62,7 @@ TABLES = {
             **NAMES,
             "start": key(),
             **PRIOR,
-            "between, within, mu, beta": exact("The laws of the prior, as text"),
+            "between, within, mu, beta, covariance": exact("The laws of the prior, as text"),
             "lower, upper": bracket(),
         },
     ),

@@ -1,1 +1,1 @@
-"""Does the law survive a second factor or a covariate?"""
+"""Does the law survive a second factor, a covariate or a random slope?"""

@@ -9,12 +9,20 @@ import numpy as np
 
 from vcgibbs.errors import InputError
 from vcgibbs.model.design import Design, Term
-from vcgibbs.model.mixed.balanced import Balanced, Covariate, crossed, nested
+from vcgibbs.model.mixed.balanced import (
+    Balanced,
+    Covariate,
+    crossed,
+    equicorrelated,
+    nested,
+    with_slopes,
+)
 from vcgibbs.model.parameters import INTERCEPT
 from vcgibbs.streams import stream
 
 FRESH = "fresh"  # begins the names of designs that are drawn from the seed
 MOST_THINNED = 5000  # levels, each of whose effects is stored
+FEWEST_CHILDREN = 2  # with slopes; the order is a guide only well above 1
 Effort = Mapping[str, float]  # by sampler, a multiple of the dispersed start's pairs and work
 # Fast samplers alone would flatter the closed form, so the slow ones get the work to be run.
 FRESH_EFFORT = {"mu_plus_b": 2.0, "non_centred": 3.0}
@@ -28,9 +36,12 @@ class DesignCell(NamedTuple):
         K: The levels of the first factor.
         M: Those of the second, in each group if it is nested. It is 1 if there is none.
         J: The observations in each of the smallest groups.
-        variances: Each factor's and last the residual one; if empty, all are 1.
+        variances: Each factor's, or with slopes each column's, and last the residual one;
+            if empty, all are 1.
         third: If nested, the groups in each subgroup; 0 if there is no third level.
         per_level: If crossed, the cells that each level keeps, at random; 0 keeps them all.
+        d: The effects that a group has: its intercept, and d − 1 random slopes.
+        correlation: Of every two of those.
     """
 
     design: str
@@ -43,6 +54,8 @@ class DesignCell(NamedTuple):
     interaction: bool = False
     covariate: Covariate | None = None
     per_level: int = 0
+    d: int = 1
+    correlation: float = 0.0
 
     @property
     def seeded(self) -> bool:
@@ -61,13 +74,13 @@ def _fresh(number: int, seed: int) -> DesignCell:
 
 
 def _swept(sweep: Mapping[str, Any]) -> Iterator[DesignCell]:
-    """Each K with each M and J. Without M, a crossed design is square."""
-    rest = {key: value for key, value in sweep.items() if key not in ("K", "M", "J", "effort")}
+    """Each K with each value of the other lists. Without M, a crossed design is square."""
+    rest = {key: value for key, value in sweep.items() if key not in ("K", "effort")}
     rest["variances"] = tuple(rest.get("variances", ()))
     for K in sweep["K"]:
-        second = sweep.get("M", [K if sweep["layout"] == "crossed" else 1])
-        for M, J in itertools.product(second, sweep.get("J", [1])):
-            yield DesignCell(K=K, M=M, J=J, **rest)
+        usual = {"M": K if sweep["layout"] == "crossed" else 1, "J": 1, "d": 1, "correlation": 0.0}
+        for values in itertools.product(*(sweep.get(key, [x]) for key, x in usual.items())):
+            yield DesignCell(K=K, **rest | dict(zip(usual, values, strict=True)))
 
 
 def cells_of(
@@ -101,12 +114,18 @@ def _levels(cell: DesignCell) -> list[int]:
 
 
 def variances_of(cell: DesignCell) -> tuple[float, ...]:
-    """Each factor's, and last the residual one."""
-    return cell.variances or (1.0,) * (len(_levels(cell)) + cell.interaction + 1)
+    """Each factor's or column's, and last the residual one."""
+    return cell.variances or (1.0,) * (len(_levels(cell)) + cell.interaction + cell.d)
 
 
 def _check(cell: DesignCell, variances: Sequence[float]) -> None:
     nesting = cell.layout == "nested"
+    if cell.d > 1 and (not nesting or cell.M > 1 or cell.covariate):
+        raise InputError("d needs the layout nested, and does not go with M or covariate")
+    if cell.d > 1 and len(variances) != cell.d + 1:
+        raise InputError(f"give {cell.d + 1} variances: of each column and the residual")
+    if cell.correlation and cell.d == 1:
+        raise InputError("correlation needs a d of 2 or more")
     if cell.third and not (nesting and cell.M > 1):
         raise InputError("third needs the layout nested, and M")
     if (cell.interaction or cell.per_level) and nesting:
@@ -125,14 +144,30 @@ def data_of(cell: DesignCell, seed: int) -> Balanced | Design:
     _check(cell, variances)
     if cell.per_level:
         return _thinned(cell, variances, seed)
+    if cell.d > 1:
+        return with_slopes(cell.K, cell.J, variances, cell.correlation)
     if cell.layout == "nested":
         return nested(_levels(cell), cell.J, variances, cell.covariate)
     return crossed(_levels(cell), cell.J, variances, cell.covariate, interaction=cell.interaction)
 
 
+def _in_place_of_J(cell: DesignCell) -> float:
+    """With slopes: the smaller of J / d and half the least eigenvalue of Z′Z Σ / σe²."""
+    *variances, within = variances_of(cell)
+    least = np.linalg.eigvalsh(equicorrelated(variances, cell.correlation))[0]
+    return cell.J * min(1 / cell.d, float(least) / within / 2)
+
+
 def order_of(cell: DesignCell) -> float:
-    """1 + log(the most levels) / log(the fewest children of a level): Rosenthal's, generalised."""
-    if cell.layout == "nested":
+    """1 + log(the most levels) / log(the fewest children of a level): Rosenthal's, generalised.
+
+    It is NaN for slopes whose covariance is so near to singular that they have no such order.
+    """
+    if cell.d > 1:
+        most, fewest = cell.K, _in_place_of_J(cell)
+        if round(fewest, 9) < FEWEST_CHILDREN:
+            return math.nan
+    elif cell.layout == "nested":
         most, fewest = math.prod(_levels(cell)), min([*_levels(cell)[1:], cell.J])
     elif cell.interaction:
         most, fewest = cell.K * cell.M, min(cell.K, cell.M, cell.J)

@@ -30,11 +30,14 @@ def _fit(row: Any) -> str:
 
 def _slopes_within(floor: float, ceiling: float) -> Measure:
     def measure(rows: pd.DataFrame) -> Finding:
-        several = rows.sampler.nunique() > 1
-        lines = [
-            _fit(x) + (f" for {x.sampler}, {x.design}" if several else f" at {x.line}")
-            for x in rows.itertuples()
-        ]
+        def where(x: Any) -> str:
+            if rows.sampler.nunique() > 1:
+                return f"for {x.sampler}, {x.design}"
+            if x.d > 1:
+                return f"at {x.line.removeprefix('M = 1, ')}, d = {x.d}, r = {x.correlation:g}"
+            return f"at {x.line}"
+
+        lines = [f"{_fit(x)} {where(x)}" for x in rows.itertuples()]
         return "; ".join(lines), intervals_within(rows.low, rows.high, floor, ceiling)
 
     return uncensored("high", measure)
@@ -115,9 +118,10 @@ def _claim(
     measure: Measure,
     open_if: Callable[[pd.DataFrame], bool] | None = None,
     post_hoc: bool = True,  # most were first run on other sizes, which guided the choice of these
+    figure: str = "designs",
 ) -> Claim:
     table = "design_growth" if "fit" in rows else "designs"
-    evidence = f"figure:designs table:{table}"
+    evidence = f"figure:{figure} table:{table}"
     return judge(
         SOURCE,
         text,
@@ -137,6 +141,7 @@ def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
     far = designs[(designs.start == "dispersed") & designs.lower.notna()]
     ones, lines = _all_ones(far), _all_ones(design_growth)
     centred = lines[lines.sampler == "three_block"]
+    slopes = centred[centred.d > 1]
     plain = lines[lines.sampler.isin(["three_block", "mu_plus_b"])]
     crossings = ["crossed", "crossed_interaction"]
     usual = ["nested", *crossings, "covariate_within", "covariate_between", "covariate_uncentred"]
@@ -195,6 +200,29 @@ def claims(designs: pd.DataFrame, design_growth: pd.DataFrame) -> pd.DataFrame:
                 f"with all variances 1, its upper end is at most {LAWFUL} times {ORDER}",
                 sliding[sliding.design.isin(usual)],
                 uncensored("upper", _lawful_beside(others.dropna(subset="upper"))),
+            ),
+            _claim(
+                "slopes-keep-law",
+                "Random slopes keep the law for the three-block sampler, with J replaced by the "
+                "smaller of J / d and half the least eigenvalue of the signal-to-noise matrix",
+                "with all variances 1, where that number is 2 or more, each slope of the time on "
+                "1 + log K / log(that number) is within 1/4 to 1, for all times in the brackets; "
+                "a rate of one over that number would give 1/2",
+                slopes[slopes.fit == "slope on the order"],
+                _slopes_within(0.25, 1),
+                post_hoc=False,
+                figure="slopes",
+            ),
+            _claim(
+                "singular-breaks-law",
+                "If a group's effects have a singular covariance matrix, the three-block sampler "
+                "needs a power of K",
+                "with all variances 1 and a correlation of 1, the power of K is within 0.5 to 1.5, "
+                "for all times in the brackets",
+                slopes[(slopes.correlation == 1) & (slopes.fit == "power of K")],
+                _slopes_within(0.5, 1.5),
+                post_hoc=False,
+                figure="slopes",
             ),
             _claim(
                 "closed-form-designs",

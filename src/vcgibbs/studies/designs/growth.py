@@ -8,7 +8,7 @@ import pandas as pd
 
 from vcgibbs.studies.slopes import slope_range
 
-KEYS = ["design", "variances", "sampler"]
+KEYS = ["design", "d", "correlation", "variances", "sampler"]
 COLUMNS = [*KEYS, "line", "fit", "points", "first", "last", "slope", "low", "high", "seeded"]
 LARGE_K = 10**4  # from which the law is taken to have set in
 FEWEST_POINTS = 4
@@ -40,8 +40,10 @@ def _fits(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
         for (J,), line in _lines(rows, "K", "J"):
             yield {"line": f"J = {J}"} | _power(line, "K")
     else:
-        for (M, J), line in _lines(rows[rows.K >= LARGE_K], "K", "M", "J"):
+        for (M, J), line in _lines(rows[(rows.K >= LARGE_K) & rows.order.notna()], "K", "M", "J"):
             yield {"line": f"M = {M}, J = {J}"} | _on_the_order(line)
+        for (J,), line in _lines(rows[rows.order.isna()], "K", "J"):
+            yield {"line": f"J = {J}"} | _power(line, "K")
     for (K,), line in _lines(rows if is_square else rows[rows.M == 1], "J", "K"):
         yield {"line": f"K = {K:g}"} | _power(line, "J")
 

@@ -9,11 +9,12 @@ import pandas as pd
 from vcgibbs.distance.bracket import Bracket, bracket
 from vcgibbs.distance.budget import Budget, work_for
 from vcgibbs.distance.measure import measure
+from vcgibbs.model.covariance import CovarianceLaw
 from vcgibbs.model.design import CoefficientLaw, Design
 from vcgibbs.model.mixed.balanced import Balanced
 from vcgibbs.model.mixed.posterior import mixed_posterior
 from vcgibbs.model.parameters import INTERCEPT
-from vcgibbs.problem.given_prior import given_laws
+from vcgibbs.problem.given_prior import given_laws, in_use
 from vcgibbs.samplers.closed_form import predicted_time, slowest_rate, time_to_spread
 from vcgibbs.samplers.general.engine import GeneralEngine
 from vcgibbs.samplers.interface import Chain, Engine
@@ -38,11 +39,16 @@ WARM_WORK = 0.3  # its share; the findings are about the dispersed start
 
 
 def engine_on(data: Balanced | Design, prior: Mapping[str, Any]) -> Engine:
-    """A covariate's coefficient has the intercept's prior about 0, unless it has its own."""
+    """A covariate's coefficient has the intercept's prior about 0, unless it has its own.
+
+    A term with slopes has Huang and Wand's prior, in which each sd is half-t(3, 1).
+    """
     has_slope = len(data.coefficients) > 1
     laws = given_laws(data.parameters, {k: x for k, x in prior.items() if k != "beta" or has_slope})
-    slope = CoefficientLaw(0.0, laws[INTERCEPT][1])
-    laws = {each.name: laws.get(each.name, slope) for each in data.parameters}
+    laws = dict.fromkeys(data.coefficients, CoefficientLaw(0.0, laws[INTERCEPT][1])) | laws
+    if name := (first := data.parameters[0]).covariance:
+        laws[name] = CovarianceLaw("huang-wand", 3.0, (1.0,) * len(first.siblings))
+    laws = dict(in_use(data.parameters, laws))
     return GeneralEngine(data, laws, mixed_posterior(data, laws))
 
 
@@ -78,6 +84,7 @@ def _rows(
         lower, upper = ends or (None, None)
         yield (
             {"design": cell.design, "sampler": sampler, "K": cell.K, "M": cell.M, "J": cell.J}
+            | {"d": cell.d, "correlation": cell.correlation}
             | {"variances": " ".join(f"{x:g}" for x in variances_of(cell))}
             | {"start": start, "lower": lower, "upper": upper, "predicted": predicted}
             | {"rho": round(rho, 4), "status": status}

@@ -1,7 +1,7 @@
 from vcgibbs.studies.declare import Study
 
 STUDY = Study(
-    title="A second factor, or a covariate",
+    title="A second factor, a covariate, or random slopes",
     position=35,
     method="Rosenthal warns against expecting his order for models with more complicated "
     "dependence. A balanced design splits into the lines of its analysis of variance, so an "

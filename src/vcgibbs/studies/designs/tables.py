@@ -3,6 +3,9 @@ from vcgibbs.studies.declare import Table
 
 DESIGN = {
     "design": key("The name of the config's sweep; one that begins with fresh is drawn at random"),
+    "d, correlation": key(
+        "A group's effects, of which d − 1 are slopes, and the true correlation of any two"
+    ),
     "variances": key("The true ones, with spaces between; the residual one is last", seeded=True),
     "seeded": exact("Whether the design or its data come from the seed: it is fresh, or thinned"),
 }
@@ -31,7 +34,9 @@ TABLES = {
             ),
             "status": exact("measured; censored (no upper end); or not run, as too slow (no ends)"),
             "order": exact(
-                "1 + log(the most levels of a factor) / log(the fewest children of a level)"
+                "1 + log(the most levels of a factor) / log(the fewest children of a level). With "
+                "slopes those children are the smaller of J / d and half the least eigenvalue of "
+                "Z′Z Σ / σe², and it is blank if that is below 2"
             ),
             "passes": exact(
                 "Passes over the data that a sampler which stores its effects makes in one "

@@ -1,7 +1,8 @@
 """What an iteration costs a sampler that stores its effects, in passes over the observations.
 
 Ours need not store them, but anyone else's does. A step that reads the residuals is one pass for
-each term that it moves. One that reads only effects costs their share of a pass.
+each term that it moves. One that reads only effects costs their share of a pass. A term
+of d columns counts d times.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,15 +26,15 @@ def passes(data: Balanced | Design, steps: Sequence[str]) -> float:
         rows, levels = data.observations, dict(zip(data.factors, data.levels, strict=True))
     else:
         rows, levels = len(data.y), {each.name: float(len(each.levels)) for each in data.terms}
-    total = 0.0
+    total, width = 0.0, len(data.parameters[0].siblings)
     for step in steps:
         kind, _, inside = step.removesuffix("]").partition("[")
         if kind in ("between", "slide"):
-            total += levels[inside.rpartition(">")[2]] / rows
+            total += width * levels[inside.rpartition(">")[2]] / rows
         elif kind == "block":
             moved = len(levels) if inside == "all" else inside.count(",")
             dense = _whole_block(levels, rows, crossed=inside == "all" and "b" in levels)
-            total += len(data.coefficients) + moved + dense
+            total += len(data.coefficients) + width * moved + dense
         else:
-            total += 1
+            total += width if kind == "effects" else 1
     return total
