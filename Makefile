@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: all quick check benchmarks test test-jags test-r test-browser test-slurm lint docs lock clean
+.PHONY: all quick check benchmarks test test-jags test-r test-browser test-calibration test-slurm lint docs lock clean
 
 all: $(READY)
 	$(BIN)/snakemake $(ARGS)
@@ -38,6 +38,13 @@ test-r: $(READY)
 test-browser: $(READY)
 	$(BIN)/python -m pip install --quiet playwright
 	$(BIN)/pytest tests/opt_in/test_browser.py
+
+# Simulations that take about half an hour.
+test-calibration: $(READY)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 tests/opt_in/test_*_calibration.py \
+		tests/opt_in/test_mixed_conflicts.py tests/opt_in/test_predictions.py \
+		tests/opt_in/test_exact_start_rates.py tests/opt_in/test_audit_slopes_programs.py \
+		-k "not test_jags and not test_mcmcglmm"
 
 # Starts and stops a one-node Slurm of its own: see docs/cluster.md.
 test-slurm: $(READY)

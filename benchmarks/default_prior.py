@@ -1,4 +1,4 @@
-"""How often the default prior's 95% intervals hold the truth: the tables of docs/priors.md.
+"""How often the default prior's 95% intervals hold the truth: the figures of docs/priors.md.
 
 `python -m benchmarks.default_prior one-way` or `formulas` prints just one of them.
 """

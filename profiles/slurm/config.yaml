@@ -13,6 +13,7 @@ set-resources:
   sample: { runtime: 15 * attempt }
   couple: { runtime: 10 * attempt }
   map_cases: { runtime: 10 * attempt }
+  design_cases: { runtime: 15 * attempt }
   growth: { runtime: 30 * attempt }
   score_case: { runtime: 30 * attempt }
   calibrate_audit: { runtime: 30 * attempt }

@@ -11,7 +11,7 @@ def log_K(rows):
 
 
 def _map():
-    """Times of log K / (1 − ρ) from far starts, with the rates of docs/samplers.md."""
+    """Times of log K / (1 − ρ) from far starts, with the rates that the report derives."""
     rows = grid(
         sampler=list(ONE_WAY_SAMPLERS),
         K=[100, 10**8, 10**18],

@@ -1,4 +1,4 @@
-"""The names of the steps, as users write them. docs/mixed-samplers.md has the table."""
+"""The names of the steps, as users write them. docs/samplers.md has the table."""
 
 from collections.abc import Callable, Iterator
 

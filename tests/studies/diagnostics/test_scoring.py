@@ -40,7 +40,7 @@ def test_a_rash_diagnostic_is_always_early_and_a_timid_one_is_censored():
 
 def test_the_manual_and_the_config_have_every_case():
     assert with_defaults({})["diagnostics"]["cases"] == list(CASES)
-    assert all(f"| `{case}` |" in PAGE for case in CASES)
+    assert all(f"`{case}`" in PAGE for case in CASES)
 
 
 def test_the_manuals_lines_score_a_diagnostic():

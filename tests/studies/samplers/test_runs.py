@@ -23,7 +23,7 @@ from vcgibbs.studies.samplers.timing import typical_posterior
 from vcgibbs.studies.samplers.views import against_halves, agrees
 
 PRIOR = {"a1": 2, "b1": 1, "a2": 2, "b2": 1, "mu0": 0, "mu_variance": 100}
-RATES = {  # of docs/samplers.md, for large J
+RATES = {  # as the report derives them, for large J
     "three_block": lambda u, w: 1 - w**2,
     "two_block": lambda u, w: 1 - w**2,
     "mu_plus_b": lambda u, w: max(w, 1 - w**2),

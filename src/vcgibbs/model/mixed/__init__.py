@@ -1,1 +1,1 @@
-"""The exact posterior with covariates and several factors; see docs/mixed-posterior.md."""
+"""The exact posterior with covariates and several factors; see docs/method.md."""

@@ -42,7 +42,7 @@ def mixed_posterior(design: Design | Balanced, laws: Laws) -> "MixedPosterior":
 
     Raises:
         InputError: If the posterior does not exist, or the design is past the limits of
-            docs/mixed-posterior.md, or draws could not be made exact to within 0.001.
+            docs/method.md, or draws could not be made exact to within 0.001.
     """
     return MixedPosterior(design, laws)
 

@@ -4,7 +4,16 @@ Given the ratio λ = σθ²/σe², σe² is nearly inverse gamma with a scale β
 z = log(σe²/β) are nearly independent, even where the variances lie on a thin curved ridge. Both are
 measured from an anchor near the mode, and each large term as a difference from its value there.
 A uniform prior's limits are curves in (x, z); z is then squeezed smoothly between them, so that the
-density has no jump. docs/method.md has the derivation.
+density has no jump.
+
+Each variance v has a prior v^(−a−1) exp(−b/v) h(v), with the subscript 1 for σθ² and 2 for σe². For
+m groups of size n, whose means average ȳ with sum of squares S, put A = λ + 1/n. With
+W = Σm/A, M = Σ(mȳ/A)/W and V = σe²/W, the density of (log λ, log σe²) is proportional to
+
+    λ^(−a₁) · ΠA^(−m/2) · (σe²)^(−α) exp(−β/σe²) · h₁(λσe²) h₂(σe²)
+        · √(V / (V + σ₀²)) · exp(−(M − μ₀)² / (2(V + σ₀²)))
+
+where α = a₁ + a₂ + N/2, and β = b₁/λ + b₂ + ½[the squares within groups + Σ(S + m(ȳ − M)²)/A].
 """
 
 import math

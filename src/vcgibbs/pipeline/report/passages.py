@@ -26,8 +26,8 @@ WRITTEN_FOR = {
     "chains": "fafca924",
     "theorem": "0abb6a7a",
     "map": "0b917a14",
-    "designs": "ae5bd452",
-    "datasets": "f8ef4bf5",
+    "designs": "7a794e3e",
+    "datasets": "218f6ba9",
     "clt": "214567d0",
 }
 READS = {

@@ -12,6 +12,8 @@ STUDY = Study(
     "We know Cowles and Rosenthal's bound as a formula, from others' code, and solve it "
     "ourselves for the iterations.",
     references=(
+        "Belenky, G. and others (2003). Journal of Sleep Research 12. The source of the bundled "
+        "sleepstudy, which we took from the R package lme4.",
         "Box, G. E. P. and Tiao, G. C. (1973). Bayesian Inference in Statistical Analysis. The "
         "source of the bundled dyestuff, which is Davies's yields, and of dyestuff2, which they "
         "constructed.",

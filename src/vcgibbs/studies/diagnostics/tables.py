@@ -13,7 +13,7 @@ from vcgibbs.studies.declare import Table
 TABLES = {
     "diagnostics": Table(
         "When each diagnostic first says that the chains have converged, beside the iterations "
-        "that they need to reach a distance of 0.01. Each case's prior is in docs/audit.md.",
+        "that they need to reach a distance of 0.01.",
         {
             "case": key("Its name, as in docs/audit.md"),
             "trap": exact("What the case has that could fool a diagnostic"),

@@ -1,4 +1,4 @@
-"""Where the logarithmic law stops: the power of K, as derived in docs/samplers.md and measured."""
+"""Where the logarithmic law stops: the power of K, as the report derives it and as measured."""
 
 import math
 from typing import Any, NamedTuple

@@ -27,7 +27,7 @@ SPREAD_WEIGHT = 8
 
 
 def is_logarithmic(sampler: Sampler, start: str, ratio: float) -> bool:
-    """Whether the time is of order log K at most. docs/samplers.md derives this."""
+    """Whether the time is of order log K at most. The report derives this."""
     if "scale" in short_forms(sampler.steps):
         return ratio != 0
     return ratio > 0 and start != "collapsed"

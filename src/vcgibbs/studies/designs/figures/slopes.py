@@ -23,14 +23,13 @@ def draw(designs: pd.DataFrame) -> Figure:
     figure, (by_size, by_order) = style.canvas(1, 2, height=3.3)
     colours = [*style.PALETTE, style.BLACK]
     for i, ((J, d, r, variances), line) in enumerate(rows.groupby(LINE)):
-        label = f"J = {J}, d = {d}, r = {r:g}" + f"; {variances}" * (
-            rows.variances.nunique() > rows.d.nunique()
-        )
-        look: dict[str, Any] = {
-            "color": colours[i % len(colours)],
-            "marker": (style.MARKERS + "X")[i % 9],
-        }
-        look |= {"label": label, "linestyle": "-", "linewidth": 0.8, "mfc": "none", "mew": 0.7}
+        label = f"J = {J}, d = {d}, r = {r:g}"
+        if rows.variances.nunique() > rows.d.nunique():
+            label += f"; {variances}"
+        look: dict[str, Any] = {"label": label, "linewidth": 0.8, "mfc": "none", "mew": 0.7}
+        look["color"] = colours[i % len(colours)]
+        look["marker"] = style.MARKERS[i % len(style.MARKERS)]
+        look["linestyle"] = "-" if i < len(colours) else "--"
         style.bars(by_size, line.K, line.lower, line.upper, **look)
         if line.order.notna().all():
             style.bars(by_order, line.order, line.lower, line.upper, **look)
