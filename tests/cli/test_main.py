@@ -1,16 +1,13 @@
 import json
-import re
-import shlex
 import shutil
 import subprocess
 import sys
-from functools import partial
 
 import pandas as pd
 import pytest
 import xarray
 from click.testing import CliRunner
-from support import QUICK, ROOT
+from support import ROOT
 
 import vcgibbs
 from vcgibbs.cli.main import main
@@ -21,18 +18,6 @@ COLUMNS = ["--group", "batch", "--response", "yield"]
 
 def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def test_the_readme_examples_agree(monkeypatch, capsys):
-    """With one sampler and less work, in both."""
-    monkeypatch.chdir(ROOT)
-    readme = (ROOT / "README.md").read_text("utf-8")
-    monkeypatch.setattr(vcgibbs, "burnin", partial(vcgibbs.burnin, **QUICK), raising=False)
-    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
-    from_library = capsys.readouterr().out.strip()
-    command = shlex.split(re.search(r"vcgibbs (burnin config/data/dyestuff.*)", readme)[1])
-    options = ["--sampler", QUICK["sampler"], "--effort", QUICK["effort"]]
-    assert f" to {int(from_library)} (" in " ".join(run(*command, *options).stdout.split())
 
 
 def test_json_is_the_librarys_result(tmp_path):

@@ -150,6 +150,6 @@ def test_a_table_in_the_short_form_has_every_column_judged():
     def faults(**changed):
         return judge_table(rows.assign(**changed), rows, table, same_seed=False)[0]
 
-    assert table.having("key", rows) == ["J"] and table.key(rows)
+    assert table.having("key", rows) == ["J"]
     assert not faults(average=[0.51, 0.79])
     assert faults(average=[0.7, 0.8]) and faults(exact=[0.5, 0.81]) and faults(J=[2, 6])

@@ -15,6 +15,7 @@ from workflow_runs import planned, project, snakemake
 from vcgibbs.pipeline import catalog, outputs
 from vcgibbs.pipeline.compare import Agreement, compare_folders
 from vcgibbs.pipeline.differences import judge_table
+from vcgibbs.pipeline.installed import with_defaults
 from vcgibbs.pipeline.report.page import pages
 from vcgibbs.store import load, save
 from vcgibbs.studies.columns import descriptive
@@ -22,6 +23,7 @@ from vcgibbs.studies.columns import descriptive
 pytestmark = pytest.mark.xdist_group("quick")
 QUICK = ["--configfile", "config/quick.yaml"]
 QUICK_KEYS = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
+QUICK_KEYS["datasets"] = with_defaults({})["datasets"] | QUICK_KEYS["datasets"]
 DECLARED = catalog.tables_in(catalog.reported())
 FEW = {"pairs": 2000, "pilot_pairs": 200}
 
@@ -69,7 +71,7 @@ def test_it_measures_what_the_full_run_does(folder, name):
     fresh, full = (cases.merge(rows) for rows in runs)
     assert len(cases) >= len(runs[0]) / 2
     effort = {"pairs": descriptive(), "runs": descriptive()}
-    table = table._replace(columns=table.columns | effort)
+    table = table._replace(declared=table.columns | effort)
     assert judge_table(fresh, full, table, same_seed=True).differences == []
 
 

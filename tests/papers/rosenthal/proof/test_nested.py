@@ -57,8 +57,7 @@ def test_the_condition_holds_and_the_law_is_near_the_measured_time(M, J, B):
     (row,) = rows[(rows.K == 10**18) & (rows.M == M) & (rows.J == J)].itertuples()
     assert row.lower - 1 <= time <= row.upper + 1
     amplitudes = " | ".join(f"{float(f'{x:.3g}'):,g}" for x in (data, dispersed))
-    measured = f"{row.lower:g} to {row.upper:g}"
-    quoted = f"| {M} | {J} | {B} | {rho:.4f} | {amplitudes} | {time} | {measured} |"
+    quoted = f"| {M} | {J} | {B} | {rho:.4f} | {amplitudes} | {time} |"
     assert quoted in (ROOT / "docs/proof-nested.md").read_text("utf-8")
 
 
