@@ -1,7 +1,15 @@
 """The named samplers, for any model. A new one is a function here, and an entry in SAMPLERS.
 
 Each function gives the steps of one iteration, and its docstring spells them out for the nested
-design y ~ x + (1|a/b), in which x varies within the levels of a:b.
+design y ~ x + (1|a/b), in which x varies within the levels of a:b. Each step draws one
+thing given all that it does not change:
+
+    between[a], within   a's variance given its effects; the residual variance
+    shift, beta[x]       the intercept mu; the coefficient of x
+    effects[a]           a's effects
+    block[beta,a]        the coefficients, mu among them, jointly with a's effects
+    slide[p>q]           p, while q's effects make up for it, so that the sum p + q is held
+    scale[a]             a's sd with its effects in proportion, so that their ratio is held
 """
 
 from collections.abc import Callable

@@ -2,9 +2,12 @@
 
 import itertools
 import math
+from contextlib import nullcontext
 
 import numpy as np
+import pandas as pd
 import pytest
+from formulas.tables import design_of
 from model.mixed import cases
 from model.mixed.cases import WIDE, random_design, same_laws
 
@@ -86,6 +89,19 @@ def test_a_factor_of_many_levels_has_an_order_of_half_their_number(rng):
     design = random_design(rng, "c", 200, (90,))
     laws = same_laws(design, VarianceLaw(0.2, 1.0), WIDE)
     assert orders_of(design, laws)[:2] == pytest.approx([45.2, 100.2])
+
+
+@pytest.mark.parametrize(("rows", "is_proper"), [(5, False), (6, True)])
+def test_seven_flat_priors_that_are_improper_only_all_together(rng, rows, is_proper):
+    """All seven need more than 14 degrees of freedom, and 20 rows less 6 coefficients leave 14."""
+    names = [f"x{i}" for i in range(5)]
+    table = pd.DataFrame(rng.normal(size=(4 * rows, 6)), columns=["y", *names])
+    table["g"] = table.index % 4
+    formula = "y ~ {0} + ({0}||g)".format(" + ".join(names))
+    design = design_of(formula, table)
+    laws = same_laws(design, VarianceLaw(-1.0, 1.0))
+    with nullcontext() if is_proper else pytest.raises(InputError, match="improper"):
+        reduced.reduced_from(design, laws)
 
 
 def test_variances_that_are_improper_only_together_are_named_together():

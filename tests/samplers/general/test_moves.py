@@ -87,7 +87,7 @@ def test_a_scale_steps_law_is_its_prior_times_the_likelihood_of_the_scaled_effec
     system, variances = sampler.system, sampler.program.variances
     state, v = some_state(system, rng), np.array([90.0, 400, 1100])
     sums = regression_sums(variances, 1, state)
-    law = given_regression(prior_of(variances, 1), *sums, state[1], state[system.model.within])
+    law = given_regression(prior_of(variances, 1), *sums, state[1], state[system.model.within_at])
     scaled = np.tile(locations(system, state), (3, 1))
     scaled[:, 5:11] *= np.sqrt(v / VALUES[1])[:, None]
     squares = np.square(DESIGN.y + DESIGN.origin - scaled @ W.T).sum(axis=1)

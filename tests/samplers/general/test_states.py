@@ -156,5 +156,5 @@ def test_a_mirror_image_under_a_student_t_draws_its_variance_afresh(rng):
     system = system_for(DESIGN, LAWS | {"mu": CoefficientLaw(550.0, 900.0, 5.0)})
     state = some_state(system, rng)
     images = mirror_images(system, mirrored_span(system, state), np.tile(state, (500, 1)), rng)
-    assert has_mean(1 / images[:, system.model.mixing], 6 / (5 + 70**2 / 900))
-    assert not has_mean(1 / images[:, system.model.mixing], 5 / (5 + 70**2 / 900))
+    assert has_mean(1 / images[:, system.model.mixing_at], 6 / (5 + 70**2 / 900))
+    assert not has_mean(1 / images[:, system.model.mixing_at], 5 / (5 + 70**2 / 900))

@@ -15,7 +15,7 @@ from vcgibbs.model.mixed.layout import Layout, joined_root
 from vcgibbs.model.mixed.stacks import invert_one_plus, summed, times, transposed
 
 
-class Link(NamedTuple):
+class Tier(NamedTuple):
     """One factor of the chain, indexed (row, column, level, point).
 
     Attributes:
@@ -31,27 +31,27 @@ class Link(NamedTuple):
     log_det: Array
 
 
-def link_of(sums: Array, root: Array) -> Link:
+def tier_of(sums: Array, root: Array) -> Tier:
     """From the products of the factor's columns with themselves, and then with any others."""
     width, root = len(root), root[:, :, None]
     inverse = times(times(transposed(root), sums[:width, :width]), root)
     log_det = np.log(invert_one_plus(inverse)).sum(0)
     covariance = times(times(root, inverse), transposed(root))
-    return Link(sums[:width, :width], covariance, times(covariance, sums[:width, width:]), log_det)
+    return Tier(sums[:width, :width], covariance, times(covariance, sums[:width, width:]), log_det)
 
 
-class Chain:
+class Nesting:
     """The chain's factors alone, at the roots of all the terms."""
 
     def __init__(self, layout: Layout, roots: Sequence[Array]) -> None:
         self.layout, self.local, self.ascents = layout, layout.local[..., None], layout.ascents
         self.roots = [joined_root(each, roots) for each in layout.chain]
-        self.links: list[Link] = []
+        self.tiers: list[Tier] = []
         sums = times(transposed(self.local), self.local)
         for i, root in enumerate(self.roots):
-            self.links.append(link_of(sums, root))
+            self.tiers.append(tier_of(sums, root))
             if i < len(self.ascents):
-                width, pull = len(root), self.links[-1].pull
+                width, pull = len(root), self.tiers[-1].pull
                 sums = sums[width:, width:] - times(sums[width:, :width], pull)
                 sums = summed(self.ascents[i], sums)
 
@@ -67,7 +67,7 @@ class Chain:
         count, _, levels = self.layout.local.shape
         sums = times(transposed(self.local), rows.reshape(count, 1, levels, rows.shape[-1]))
         means = []
-        for i, (_, covariance, pull, _) in enumerate(self.links):
+        for i, (_, covariance, pull, _) in enumerate(self.tiers):
             own, others = sums[: len(covariance)], sums[len(covariance) :]
             means.append(times(covariance, own))
             if i < len(self.ascents):
@@ -75,16 +75,16 @@ class Chain:
         above = means[-1]
         for i in reversed(range(len(self.ascents))):
             above = above[:, :, self.layout.parents[i]]
-            means[i] -= times(self.links[i].pull, above)
+            means[i] -= times(self.tiers[i].pull, above)
             above = np.concatenate([means[i], above]) if i else above
         return [each[:, 0] for each in means]
 
     def covariances(self) -> list[Array]:
         """Of each level's effects, given the residual."""
-        above = self.links[-1].covariance
+        above = self.tiers[-1].covariance
         found = [above]
         for (_, covariance, pull, _), parent in zip(
-            self.links[-2::-1], self.layout.parents[::-1], strict=True
+            self.tiers[-2::-1], self.layout.parents[::-1], strict=True
         ):
             above = above[:, :, parent]
             across = -times(pull, above)

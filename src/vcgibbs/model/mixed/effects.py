@@ -12,7 +12,7 @@ from numpy.random import Generator
 from scipy import linalg
 
 from vcgibbs.model.data import Array
-from vcgibbs.model.mixed.chain import Chain
+from vcgibbs.model.mixed.chain import Nesting
 from vcgibbs.model.mixed.density import pieces
 from vcgibbs.model.mixed.elimination import rest_factor, without_chain
 from vcgibbs.model.mixed.layout import Layout, scale_rest
@@ -57,7 +57,7 @@ class Effects:
     """
 
     def __init__(self, layout: Layout, structure: Structure, typical: Array) -> None:
-        self.layout, self.structure, self.count = layout, structure, layout.crossed
+        self.layout, self.structure, self.count = layout, structure, layout.crossed_effects
         self.typical = structure.roots(typical[:, None])
         self.z, self.data = layout.rows[:, : self.count], layout.rows[:, self.count :]
         self.within, self.groupings = layout.within[: self.count], (*layout.chain, *layout.rest)
@@ -94,7 +94,7 @@ class Effects:
         return [columns[place] for place in sorted(columns)]
 
     def _draw_rest(
-        self, roots: Sequence[Array], chain: Chain, rows: Array, weights: Array, rng: Generator
+        self, roots: Sequence[Array], chain: Nesting, rows: Array, weights: Array, rng: Generator
     ) -> Array:
         within_root, diagonal, inverse = self._factorised
         squares, diagonal = [root**2 for root in roots], np.repeat(diagonal, rows.shape[1], 1)
@@ -118,7 +118,7 @@ class Effects:
     def draw(self, ratios: Array, weights: Array, rng: Generator) -> list[Array]:
         """Indexed (level, draw), from the terms' ratios indexed (coordinate, draw)."""
         roots, draws = self.structure.roots(ratios), ratios.shape[1]
-        chain, priors = Chain(self.layout, roots), []
+        chain, priors = Nesting(self.layout, roots), []
         for root, grouping in zip(chain.roots, self.layout.chain, strict=True):
             noise = rng.standard_normal((len(root), 1, len(grouping.term.levels), draws))
             priors.append(times(root[:, :, None], noise)[:, 0])
@@ -134,7 +134,11 @@ class Effects:
     def law(self, ratios: Array, weights: Array) -> tuple[list[Array], list[Array]]:
         """At one point: the means for each column of weights, and the variances."""
         layout, roots, count = self.layout, self.structure.roots(ratios[:, None]), self.count
-        chain, rest, root = Chain(layout, roots), np.empty((0, weights.shape[1])), np.empty((0, 0))
+        chain, rest, root = (
+            Nesting(layout, roots),
+            np.empty((0, weights.shape[1])),
+            np.empty((0, 0)),
+        )
         if count:  # the rest's effects have the covariance root · root′
             cross = without_chain(layout, roots)[1]
             inverse, _ = linalg.lapack.dtrtri(rest_factor(layout, roots, cross), lower=1)

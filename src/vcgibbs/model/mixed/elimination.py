@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.groupings import Matrix, by_level
-from vcgibbs.model.mixed.chain import Chain, link_of
+from vcgibbs.model.mixed.chain import Nesting, tier_of
 from vcgibbs.model.mixed.layout import Layout, dense, joined_root, scale_rest
 from vcgibbs.model.mixed.likelihood import Expansion, Likelihood, Products, diagonals, eliminate
 from vcgibbs.model.mixed.stacks import invert_one_plus, placed, summed, times, transposed
@@ -53,7 +53,11 @@ class Cost(NamedTuple):
 
 def cost_of(layout: Layout, patterns: Patterns) -> Cost:
     rows, local, levels = layout.local.shape
-    pooled, columns, crossed = len(patterns.counts) * rows**2, len(layout.within), layout.crossed
+    pooled, columns, crossed = (
+        len(patterns.counts) * rows**2,
+        len(layout.within),
+        layout.crossed_effects,
+    )
     above = local - layout.widths[0]
     upper = sum(each.effects for each in layout.chain[1:])
     handed_up = (
@@ -108,7 +112,7 @@ def _to_parents(sums: Array, parents: Array, kinds: Array) -> Matrix:
 
 def in_bulk(layout: Layout, patterns: Patterns, structure: Structure) -> Likelihood:
     """For small designs: many points at once, with the finest levels pooled by their pattern."""
-    (rows, _, levels), crossed, ascents = layout.local.shape, layout.crossed, layout.ascents
+    (rows, _, levels), crossed, ascents = layout.local.shape, layout.crossed_effects, layout.ascents
     data = dense(layout.rows).reshape(rows, levels, -1).mT
     grams, above = _pooled_products(data, data, patterns.kinds), layout.local[:, layout.widths[0] :]
     if layout.parents:
@@ -134,14 +138,14 @@ def in_bulk(layout: Layout, patterns: Patterns, structure: Structure) -> Likelih
                     *turned.shape[3:], ascents[0].shape[0], count
                 )
             for grouping, ascent in itertools.zip_longest(layout.chain[1:], ascents[1:]):
-                link, width = (
-                    link_of(sums, joined_root(grouping, roots)),
+                tier, width = (
+                    tier_of(sums, joined_root(grouping, roots)),
                     len(grouping.term.columns),
                 )
-                log_det += link.log_det
-                cross -= np.einsum("kiln,kjln->ijn", sums[:width, -size:], link.pull[:, -size:])
+                log_det += tier.log_det
+                cross -= np.einsum("kiln,kjln->ijn", sums[:width, -size:], tier.pull[:, -size:])
                 if ascent is not None:
-                    left = sums[width:, width:] - times(sums[width:, :width], link.pull)
+                    left = sums[width:, width:] - times(sums[width:, :width], tier.pull)
                     sums = summed(ascent, left)
             _with_rest_scaled(layout, roots, cross)
             lower, left = eliminate(cross, crossed)
@@ -156,7 +160,7 @@ def _with_rest_scaled(layout: Layout, roots: Sequence[Array], cross: Array) -> N
     """Turn the cross-products' first block, in place, into the precision I + Λ′ Z′V⁻¹Z Λ."""
     scale_rest(layout, roots, cross, transposed=True)
     scale_rest(layout, roots, cross.swapaxes(0, 1), transposed=True)
-    cross[range(layout.crossed), range(layout.crossed)] += 1
+    cross[range(layout.crossed_effects), range(layout.crossed_effects)] += 1
 
 
 def _gram(rows: Matrix, middle: Array) -> Array:
@@ -172,26 +176,26 @@ def without_chain(layout: Layout, roots: Sequence[Array]) -> tuple[float, Array]
     cross += layout.within
     if layout.parents:
         handed_up, sums = times(transposed(above), inverses[..., 0]), layout.rows
-        for link, parent in zip(Chain(layout, roots).links[1:], layout.parents, strict=True):
+        for tier, parent in zip(Nesting(layout, roots).tiers[1:], layout.parents, strict=True):
             sums = placed(handed_up, parent).tocsr() @ sums
-            width, others, levels, _ = link.pull.shape
-            cross -= _gram(sums[: width * levels], link.covariance)
-            log_det += link.log_det[0]
+            width, others, levels, _ = tier.pull.shape
+            cross -= _gram(sums[: width * levels], tier.covariance)
+            log_det += tier.log_det[0]
             kept = np.repeat(np.eye(others)[..., None], levels, 2)
-            handed_up = np.hstack([-transposed(link.pull[..., 0]), kept])
+            handed_up = np.hstack([-transposed(tier.pull[..., 0]), kept])
     return float(log_det), cross
 
 
 def rest_factor(layout: Layout, roots: Sequence[Array], cross: Array) -> Array:
     """The Cholesky factor of the precision of the rest's Λ⁻¹b. It scales `cross` in place."""
     _with_rest_scaled(layout, roots, cross)
-    precision = cross[: layout.crossed, : layout.crossed]
+    precision = cross[: layout.crossed_effects, : layout.crossed_effects]
     return linalg.cholesky(precision.T, lower=True, check_finite=False)
 
 
 def point_by_point(layout: Layout, structure: Structure) -> Likelihood:
     """For large designs: sparse products and a dense Cholesky factorisation at each point."""
-    count = layout.crossed
+    count = layout.crossed_effects
 
     def one(ratios: Array, basis: Array) -> tuple[float, Array]:
         roots = structure.roots(ratios[:, None])

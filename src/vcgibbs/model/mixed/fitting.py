@@ -77,7 +77,7 @@ def _known_modes(reduced: Reduced) -> KnownModes | None:
     usual, error = first_look(reduced)
     if usual.beyond.max() < usual.modes.values[0] - NEGLIGIBLE - 2 * error:
         return None
-    if reduced.layout and reduced.layout.crossed > MOST_LEVELS:
+    if reduced.layout and reduced.layout.crossed_effects > MOST_LEVELS:
         raise refusal({"conflict": 1.0}, reduced)
     near = usual.density
     exact = Density(reduced.target, near.anchor, near.centre, near.root)

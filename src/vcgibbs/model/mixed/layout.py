@@ -44,7 +44,7 @@ class Layout(NamedTuple):
     within: Array
 
     @property
-    def crossed(self) -> int:
+    def crossed_effects(self) -> int:
         """The number of columns of Z."""
         return sum(each.effects for each in self.rest)
 

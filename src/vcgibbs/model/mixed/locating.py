@@ -116,7 +116,7 @@ def locate(
     if not reduced.interpolated:
         return survey_of(started_inside(exact, exact.start))
 
-    if reduced.layout and reduced.layout.crossed < FEW_LEVELS:
+    if reduced.layout and reduced.layout.crossed_effects < FEW_LEVELS:
         tolerance /= 4
     sizes, ceiling, fine = exact.box.sizes, exact.box.high, False
     (box, withins), start = _first_box(exact, modes), exact.start if modes is None else modes[0]

@@ -20,7 +20,7 @@ from scipy import linalg
 
 from vcgibbs.model.data import Array
 from vcgibbs.model.groupings import Grouping
-from vcgibbs.model.mixed.chain import Link, link_of
+from vcgibbs.model.mixed.chain import Tier, tier_of
 from vcgibbs.model.mixed.density import Density, Marginal, pieces
 from vcgibbs.model.mixed.elimination import without_chain
 from vcgibbs.model.mixed.layout import Layout, joined_root
@@ -55,16 +55,16 @@ class _Typical:
             self.crossed.append(np.einsum("iljl->ij", blocks) / levels)
             first = own.stop
 
-    def _levels(self, roots: list[Array]) -> Iterator[tuple[Grouping, Link]]:
+    def _levels(self, roots: list[Array]) -> Iterator[tuple[Grouping, Tier]]:
         sums, chain = self.finest[..., None, None], self.layout.chain
         for grouping, parent in itertools.zip_longest(chain, chain[1:]):
-            link, width = link_of(sums, joined_root(grouping, roots)), len(grouping.term.columns)
-            yield grouping, link
+            tier, width = tier_of(sums, joined_root(grouping, roots)), len(grouping.term.columns)
+            yield grouping, tier
             if parent:
                 children = len(grouping.term.levels) / len(parent.term.levels)
-                sums = children * (sums[width:, width:] - times(sums[width:, :width], link.pull))
+                sums = children * (sums[width:, width:] - times(sums[width:, :width], tier.pull))
         for grouping, sums in zip(self.layout.rest, self.crossed, strict=True):
-            yield grouping, link_of(sums[..., None, None], joined_root(grouping, roots))
+            yield grouping, tier_of(sums[..., None, None], joined_root(grouping, roots))
 
     def regressors(self, ratios: Array) -> tuple[Array, Array]:
         """The precisions' entries, and what enters only linearly, each with a row a point."""

@@ -82,13 +82,14 @@ def _with_correlations(reduced: Reduced, posterior: Density) -> Array:
     return np.append(reduced.in_order(of_terms, sd[: count - axes] ** 2), coefficients)
 
 
-def _without_correlations(reduced: Reduced, lent: Target, rng: Generator) -> Array:
+def _without_correlations(reduced: Reduced, fitted: Target, rng: Generator) -> Array:
     count = len(reduced.target.laws)
-    on_loan = reduced._replace(target=lent, many_levels=False)
-    best, mode = _highest(on_loan if reduced.many_levels else reduced, rng)
-    if reduced.many_levels and lent.box.at_edge(lent.box.coordinates(best.ratios)).any():
+    with_fitted = reduced._replace(target=fitted, many_levels=False)
+    best, mode = _highest(with_fitted if reduced.many_levels else reduced, rng)
+    if reduced.many_levels and fitted.box.at_edge(fitted.box.coordinates(best.ratios)).any():
         # The prior has taken the posterior, and so the polynomial, elsewhere.
         best, mode = _highest(reduced, rng)
+    # The log likelihood at the mode, and then with each variance in turn near 0.
     top, *at_zero = best(-FARTHEST / 2 * np.eye(count + 1, count, -1))
     steps = STEP * mode.roots[0].T
     for _ in range(3 if reduced.interpolated else 0):  # Newton steps on the likelihood itself

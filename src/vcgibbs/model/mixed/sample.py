@@ -17,7 +17,7 @@ from vcgibbs.model.mixed.warp import weighted_quantiles
 
 BATCH = max(PRIMITIVE_ROOTS)
 LEAST_BATCHES, MOST_BATCHES = 6, 200
-STANDARD_ERROR = 5e-4  # of a probability, so that 0.002 is four of them
+STANDARD_ERROR = 5e-4  # the aim for a probability, so that 0.002 is four of them
 
 
 class Sample(NamedTuple):
@@ -48,9 +48,18 @@ def _together(batches: Sequence[tuple[Array, Array]]) -> Sample:
     return Sample(points, softmax(logs), len(batches))
 
 
-def small_sample(proposal: Proposal, count: int, rng: Generator) -> Sample:
-    """The least number of batches, each of so many points."""
-    return _together([_batch(proposal, count, rng) for _ in range(LEAST_BATCHES)])
+def check_accuracy(standard_error: float) -> None:
+    """Once no more points can be afforded, twice the aim is accepted."""
+    if not standard_error < 2 * STANDARD_ERROR:
+        raise InputError(
+            "the posterior's quantiles cannot be computed to within 0.002, because the data "
+            "leave too many of its variances and correlations open; drop a slope or a factor"
+        )
+
+
+def fixed_sample(proposal: Proposal, batches: int, count: int, rng: Generator) -> Sample:
+    """So many batches, each of so many points."""
+    return _together([_batch(proposal, count, rng) for _ in range(batches)])
 
 
 def even_sample(proposal: Proposal, rng: Generator) -> Sample:
@@ -68,11 +77,7 @@ def even_sample(proposal: Proposal, rng: Generator) -> Sample:
         spread = np.var(chances, 0).mean(1).max()
         if count >= LEAST_BATCHES and spread < (count - 1) * STANDARD_ERROR**2:
             break
-    if not spread < (count - 1) * (2 * STANDARD_ERROR) ** 2:
-        raise InputError(
-            "the posterior's quantiles cannot be computed to within 0.002, because the data "
-            "leave too many of its variances and correlations open; drop a slope or a factor"
-        )
+    check_accuracy(math.sqrt(spread / (count - 1)))
     return _together(batches)
 
 

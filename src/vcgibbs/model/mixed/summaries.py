@@ -15,7 +15,14 @@ from vcgibbs.model.mixed.lattice import PRIMITIVE_ROOTS
 from vcgibbs.model.mixed.moments import Averager, Estimate
 from vcgibbs.model.mixed.proposal import Proposal
 from vcgibbs.model.mixed.reduced import Reduced
-from vcgibbs.model.mixed.sample import STANDARD_ERROR, Sample, small_sample
+from vcgibbs.model.mixed.sample import (
+    BATCH,
+    LEAST_BATCHES,
+    STANDARD_ERROR,
+    Sample,
+    check_accuracy,
+    fixed_sample,
+)
 from vcgibbs.model.mixed.structure import Structure
 from vcgibbs.model.mixed.warp import weighted_quantiles
 from vcgibbs.model.parameters import reported, sd_of, share_of
@@ -118,15 +125,18 @@ def of_coefficients(
     """Given the variances they are normal, so that a smaller sample is usually enough."""
     density, first = proposal.warped.density, len(reduced.orders) - len(reduced.fitted)
     count, affordable = reduced.variances, min(COEFFICIENT_WORK / max(density.size, 1) ** 3, 8000)
-    for size in (size for size in PRIMITIVE_ROOTS if 4 * size > affordable):
-        sample = small_sample(proposal, size, rng)
+    attempts = [(LEAST_BATCHES, size) for size in PRIMITIVE_ROOTS if 4 * size > affordable]
+    for batches, size in [*attempts, (4 * LEAST_BATCHES, BATCH)]:
+        sample = fixed_sample(proposal, batches, size, rng)
         means, sds = coefficient_moments(reduced, density, sample.points).mT
         centres = means[:, sample.weights.argmax()]
         means = means - centres[:, None]
         quantiles = normal_quantiles(sample.weights, means, sds, levels)
         below = (ndtr((end[:, None] - means) / sds) * sample.weights for end in quantiles.T[:3])
-        if all((sample.standard_errors(each) < STANDARD_ERROR).all() for each in below):
+        error = max(sample.standard_errors(each).max(initial=0) for each in below)
+        if error < STANDARD_ERROR:
             break
+    check_accuracy(error)
 
     found, average = {}, Averager(density, sample)
     for j, each in enumerate(reduced.design.parameters[first:]):

@@ -71,7 +71,10 @@ def _near_zero(density: Density) -> Array:
 
 
 def _ridge_starts(density: Density, frugal: bool) -> tuple[Array, Array, int]:
-    """Points, which of their coordinates to hold, and how many are also to be let go afterwards."""
+    """Points, and which coordinates to hold as they climb.
+
+    The first so many, as the number says, then climb again with nothing held.
+    """
     target, singles = density.target, np.eye(len(density.anchor), dtype=bool)
     odds = np.flatnonzero(~target.is_ratio)
     # With correlations there are too many coordinates to try every set.

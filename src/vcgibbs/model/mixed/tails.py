@@ -9,7 +9,6 @@ A column that has correlations counts as a term of its own, under its variance's
 
 import itertools
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -23,14 +22,31 @@ from vcgibbs.model.prior import VarianceLaw, check_near_zero, tail_shape
 from vcgibbs.wording import several
 
 FEW = 6  # variances
+MOST_FLAT = 8  # variances whose prior is flat, since every set of them must be tried
 MANY = 60  # past this many spare levels the order is only bounded from below: no use needs more
 RANK_TOLERANCE = 1e-10  # for the cross-products of columns of length 1
 
 
-def _subsets(count: int) -> Iterator[tuple[int, ...]]:
-    """All of them; but of many variances only a few at a time, as more make a lighter tail."""
-    sizes = range(1, (count if count <= FEW else 2) + 1)
-    return (each for size in sizes for each in itertools.combinations(range(count), size))
+def _sets_of(members: list[int], most: int) -> list[tuple[int, ...]]:
+    return [each for size in range(most + 1) for each in itertools.combinations(members, size)]
+
+
+def _subsets(laws: list[VarianceLaw]) -> list[tuple[int, ...]]:
+    """The sets of variances that can have the heaviest tails, the smallest first.
+
+    A further variance makes a tail heavier only if its prior's shape is negative, as a flat one's
+    is. So of many others, two at a time are enough.
+    """
+    flat = [i for i, law in enumerate(laws) if tail_shape(law) < 0]
+    if len(flat) > MOST_FLAT:
+        raise InputError(
+            f"prior: at most {MOST_FLAT} variances may have a flat prior, and {len(flat)} do; "
+            "give a proper prior, such as a half-t on the sd"
+        )
+    others = [i for i in range(len(laws)) if i not in flat]
+    parts = _sets_of(flat, len(flat)), _sets_of(others, FEW if len(laws) <= FEW else 2)
+    found = (tuple(sorted(a + b)) for a, b in itertools.product(*parts) if a or b)
+    return sorted(found, key=lambda each: (len(each), each))
 
 
 def _unexplained(design: Design | Balanced, subset: tuple[int, ...]) -> tuple[float, Array]:
@@ -57,7 +73,7 @@ def _unexplained(design: Design | Balanced, subset: tuple[int, ...]) -> tuple[fl
         return reached, nothing
     largest = max(groupings_of(terms), key=lambda each: each.effects)
     layout = layout_of(design._replace(terms=terms), [largest])
-    count, within = layout.crossed, layout.within
+    count, within = layout.crossed_effects, layout.within
     values, vectors = np.linalg.eigh(within[:count, :count])
     kept = values > RANK_TOLERANCE * np.square(layout.local).sum()
     explained = (vectors[:, kept] / np.sqrt(values[kept])).T @ within[:count, count:-1]
@@ -86,7 +102,7 @@ def tail_orders(
     variances, coefficients = np.full(len(laws), math.inf), np.full(len(flat), math.inf)
     lengths = np.linalg.norm(to_coefficients @ flat, axis=1)
     touched = lengths > 1e-12 * np.linalg.norm(to_coefficients, axis=1)
-    for subset in _subsets(len(laws)):
+    for subset in _subsets(laws):
         rank, cross = _unexplained(design, subset)
         values, vectors = np.linalg.eigh(flat.T @ cross @ flat)
         mimicked = to_coefficients @ flat @ vectors[:, values < RANK_TOLERANCE]

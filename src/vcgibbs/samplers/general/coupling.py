@@ -59,7 +59,7 @@ class Batch(NamedTuple):
     """
 
     states: Array  # indexed (side, component, lane)
-    sides: Array  # how many each lane is running: none, two or four
+    running: Array  # how many sides each lane runs: none, two or four
     failed: Array  # by side: can it no longer meet its partner in this iteration?
     shared: Array  # by draw: the noise, as it was drawn
     noise: Array  # by draw: the same, as one side takes it
@@ -102,10 +102,10 @@ def couple_scales(
         squares[side], products[side] = regression_sums(variances, v, states[side])
         drawn[side] = states[side, v]  # for the lanes that are idle
     for lane in range(LANES):
-        if batch.sides[lane] == 0:
+        if batch.running[lane] == 0:
             continue
         point = UniformPoint(rng.standard_normal(), rng.standard_exponential())  # twins share it
-        for side in range(0, batch.sides[lane], 2):
+        for side in range(0, batch.running[lane], 2):
             law = _scale_law(variances, v, batch, side, lane)
             other = _scale_law(variances, v, batch, side + 1, lane)
             draws = couple_scale(law, other, reach, point, rng)
@@ -115,7 +115,7 @@ def couple_scales(
     if instruction.needs_equal_effects:
         first, stop = variances.own[v].first_effect, variances.own[v].stop_effect
         for lane in range(LANES):
-            for side in range(0, batch.sides[lane], 2):
+            for side in range(0, batch.running[lane], 2):
                 if not agree(batch.states, side, lane, first, stop):
                     batch.failed[side, lane] = True
 
@@ -131,7 +131,7 @@ def couple_variances(
         in_lanes(batch.squares)[side] = sum_of_squares(variances, v, in_lanes(states)[side])
     gamma, point = math.nan, UniformPoint(math.nan, math.nan)
     for lane in range(LANES):
-        for side in range(0, batch.sides[lane], 2):
+        for side in range(0, batch.running[lane], 2):
             law = given_squares(prior, count, batch.squares[side, lane])
             other = given_squares(prior, count, batch.squares[side + 1, lane])
             if instruction.action == AUXILIARY:
@@ -155,15 +155,15 @@ def couple_covariances(
     """All the sides share the auxiliary variates."""
     f, reach = instruction.variance, REACH if instruction.meets else 0.0
     for lane in range(LANES):
-        if batch.sides[lane] > 0:
+        if batch.running[lane] > 0:
             draw_gammas(covariances, f, batch.gammas[:, lane], rng)
     states, roots = in_lanes(batch.states), in_lanes(batch.roots)
     for side in range(sides):
         find_scale(covariances, f, states[side], in_lanes(batch.gammas), roots[side])
     for lane in range(LANES):
-        if batch.sides[lane] > 0:
+        if batch.running[lane] > 0:
             own, own_roots = batch.states[:, :, lane], batch.roots[:, :, :, lane]
-            couple_covariance(covariances, f, reach, own, own_roots, batch.sides[lane], rng)
+            couple_covariance(covariances, f, reach, own, own_roots, batch.running[lane], rng)
 
 
 @formula
@@ -224,7 +224,7 @@ def couple_moves(
     first, stop = instruction.first_move, instruction.stop_move
     low, high = moves.edges[first], moves.edges[stop]
     for lane in range(LANES):
-        if batch.sides[lane] > 0:
+        if batch.running[lane] > 0:
             draw_noise(program.noise, low, high, batch.shared[:, lane], rng)
             if instruction.meets:
                 batch.depth[lane] = rng.standard_exponential()
@@ -255,7 +255,7 @@ def settle(schedule: Schedule, position: int, batch: Batch, sides: int) -> None:
         for lane in range(LANES):
             if batch.variance_gap[side, lane] != 0:  # the shift was worked out for other variances
                 batch.failed[side, lane] = True
-            if side >= batch.sides[lane] or batch.failed[side, lane]:
+            if side >= batch.running[lane] or batch.failed[side, lane]:
                 continue
             for j in range(len(schedule.settled)):
                 if schedule.settled[j] == position:

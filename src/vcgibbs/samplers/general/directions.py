@@ -94,7 +94,7 @@ def directions_of(system: System, position: int, step: Step) -> list[Directions]
         columns = held if step.against is None else _slid(system, held, step.against)
         deviations = (system.rows @ columns).tocsc()
         if step.against is not None:
-            of_data = system.row_variances[deviations.indices] == model.within
+            of_data = system.row_variances[deviations.indices] == model.within_at
             deviations.data[of_data] = 0  # these are rounding errors
             deviations.eliminate_zeros()
         found.append(Directions(position, factor, first, columns.tocsc(), deviations))

@@ -21,7 +21,7 @@ from vcgibbs.samplers.steps import Outline, Step, coefficient, effects, slide
 
 def _slides(layout: Reduction, model: ScaledModel) -> tuple[Step, ...]:
     """A term can slide against a factor whose effects can make up for any change in it."""
-    count, sizes = len(model.means), model.counts[: model.within] * layout.widths
+    count, sizes = len(model.means), model.counts[: model.within_at] * layout.widths
     # A factor's column has a different value in each level, which only one nested in it can fit.
     of_factors = [z @ np.sqrt(np.arange(2, z.shape[1] + 2)) for z in layout.z]
     columns, found = np.column_stack([layout.columns[:, :count], *of_factors]), []

@@ -40,14 +40,14 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
         """Those of the least squares coefficients in that basis."""
         roots = [term.root(states) for term in model.terms]
         entries = [(first * second).sum(axis=0) for x in roots for first in x for second in x]
-        return np.column_stack(entries) @ loads + states[:, [model.within]]
+        return np.column_stack(entries) @ loads + states[:, [model.within_at]]
 
     usual_variances = fit_variances(centre[None])[0]
     # Along X's first column, and one more for each slope.
     slopes = sum(column != ONE for term in model.terms for column in term.columns)
     mean_residual = data.T @ basis[:, : 1 + slopes]
 
-    unfitted = -data[:, [model.one]].toarray()
+    unfitted = -data[:, [model.one_at]].toarray()
     unfitted -= basis @ (basis.T @ unfitted)
     # By column: the patterns of effects that follow their mean, and the unfitted data.
     patterns = [[z.T @ np.hstack([basis[:, :1], unfitted]) for z in own] for own in by_column]
@@ -67,7 +67,7 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
             model.scores(states),
             np.log1p(np.square(errors) @ (1 / usual_variances)),
             np.arcsinh(errors / np.sqrt(fit_variances(states)))[:, :MOST_COEFFICIENTS],
-            np.arcsinh(states @ mean_residual / np.sqrt(states[:, [model.within]])),
+            np.arcsinh(states @ mean_residual / np.sqrt(states[:, [model.within_at]])),
         ]
 
     def of_effects(states: Array) -> list[Array]:
@@ -83,7 +83,9 @@ def feature_map(system: System, centre: Array, slow: Array) -> Callable[[Array],
                 found.append(np.arcsinh(_row_products(first, second) / model.counts[f]))
         for (f, g), overlap in overlaps.items():
             totals = (overlap @ effects[g].T).T  # of g's effects, over each level of f
-            found.append(np.arcsinh(_row_products(totals, effects[f]) / model.counts[model.within]))
+            found.append(
+                np.arcsinh(_row_products(totals, effects[f]) / model.counts[model.within_at])
+            )
             found.append(np.log(_row_products(totals, totals) + TINY))
         return found
 

@@ -247,9 +247,12 @@ def _noise_free_dimensions(strata: Sequence[StratumRows]) -> list[float]:
     terms = [frozenset(each.roots) for each in strata]
     if len(set(filter(None, terms))) == 1:
         return [each.dimensions for each in strata]
-    # Only such a stratum itself and the mean's are as coarse as it is.
-    is_next = [sum(own <= others for others in terms) == 2 for own in terms]
-    return [0.0, *(each.dimensions + x for each, x in zip(strata[1:], is_next[1:], strict=True))]
+    found = [0.0]
+    for stratum, own in zip(strata[1:], terms[1:], strict=True):
+        coarser = [others for others in terms if own <= others]  # with itself and the mean's
+        is_just_below_mean = len(coarser) == 2
+        found.append(stratum.dimensions + is_just_below_mean)
+    return found
 
 
 def _matrix(rows: Array, copies: Array, values: Array, shape: tuple[int, int]) -> csr_array:
@@ -278,14 +281,14 @@ def of_strata(strata: Sequence[StratumRows], draws: Sequence[int], noise_free: b
         size = max(map(len, roots.values()), default=1)  # the rows of a copy
         with_data = len(rows) // size
         without_data = stratum.dimensions - with_data
-        # For each column: one for the effects, and one for each draw.
+        # Copies without data. A remainder has, for each column, one for the effects and one a draw.
         copies = sum(root.shape[1] * (1 + draws[f]) for f, root in roots.items())
         if roots and (without_data > copies or (noise_free and path_dimensions > 0)):
             first = {f: len(ones[f]) + with_data for f in roots}
             first_rows = range(height + len(rows), height + len(rows) + size)
             remainders.append(Remainder(first, copies, without_data, path_dimensions, first_rows))
         elif roots:
-            copies = round(without_data)
+            copies = round(without_data)  # all of them, written out
         blocks.append(np.vstack([rows, np.zeros((size * copies, rows.shape[1]))]))
         count, own = with_data + copies, np.arange(len(blocks[-1]))
         for f, root in roots.items():

@@ -165,7 +165,7 @@ def make_moves(system: System, parts: Sequence[Directions]) -> Moves:
         h=side_by_side._replace(columns=unsigned(components)),
         h_precisions=precisions.astype(np.uint8),
         cholesky=_cholesky_pattern([_fill(system, move) for move in _by_move(parts)], a),
-        variances=system.model.one + 1,
+        variances=system.model.one_at + 1,
         products=unsigned(system.model.products),
     )
 

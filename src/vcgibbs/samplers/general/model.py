@@ -66,16 +66,16 @@ class ScaledModel(NamedTuple):
         return range(len(self.counts) - 2)
 
     @property
-    def within(self) -> int:
+    def within_at(self) -> int:
         return len(self.factors)
 
     @property
-    def mixing(self) -> int:
-        return self.within + 1
+    def mixing_at(self) -> int:
+        return self.within_at + 1
 
     @property
-    def one(self) -> int:
-        return self.within + 2
+    def one_at(self) -> int:
+        return self.within_at + 2
 
     @property
     def has_slopes(self) -> bool:
@@ -84,7 +84,7 @@ class ScaledModel(NamedTuple):
     @property
     def variances(self) -> Array:
         """The positions of the pivots and the residual variance, in the parameters' order."""
-        within = np.arange(self.within, self.within if self.known_errors else self.mixing)
+        within = np.arange(self.within_at, self.within_at if self.known_errors else self.mixing_at)
         return np.concatenate([*(term.pivots for term in self.terms), within])
 
     @property
@@ -105,7 +105,7 @@ class ScaledModel(NamedTuple):
         """
         found = []
         for term in self.terms:
-            entries = np.where(np.eye(term.width), self.one, term.places)  # of M
+            entries = np.where(np.eye(term.width), self.one_at, term.places)  # of M
             for k in range(1, term.width):
                 for i, j in itertools.combinations_with_replacement(range(k + 1), 2):
                     found.append((term.places[i, j], entries[k, i], entries[k, j], term.pivots[k]))
@@ -119,7 +119,7 @@ class ScaledModel(NamedTuple):
     def precisions(self, states: Array) -> Array:
         """The entries of the precision matrices: one for each component before the coefficients."""
         found = np.zeros_like(states[..., : self.coefficients.start])
-        found[..., : self.one + 1] = 1 / states[..., : self.one + 1]
+        found[..., : self.one_at + 1] = 1 / states[..., : self.one_at + 1]
         for p, a, b, v in self.products:
             found[..., p] += states[..., a] * states[..., b] / states[..., v]
         return found
@@ -158,7 +158,7 @@ class ScaledModel(NamedTuple):
     def blank(self, *shape: int) -> Array:
         """States in which every variance is 1, and every link and location 0."""
         states = np.zeros(shape)
-        states[..., : self.one + 1] = states[..., self.variances] = 1
+        states[..., : self.one_at + 1] = states[..., self.variances] = 1
         return states
 
     def states_of(self, values: Array, width: int) -> Array:

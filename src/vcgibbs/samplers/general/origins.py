@@ -89,7 +89,7 @@ def _unit_shifts(system: System, outline: Outline) -> Array:
     if outline.has_intercept:
         sds = np.linalg.norm(x[:, 1:] - x[:, :1] * model.means[1:], axis=0) / lengths[0]
         return np.r_[1 - (model.means[1:] / sds).sum(), 1 / sds]
-    weight = model.counts[model.within]
+    weight = model.counts[model.within_at]
     if model.known_errors:  # each row's weight is in the effects of any one column
         weight = np.square(system.lengths[system.columns_of(outline.parents_first[-1])[0]]).sum()
     return math.sqrt(weight) / lengths
@@ -106,7 +106,7 @@ def spread_state(system: System, outline: Outline, start: Start) -> Array:
 def prior_state(system: System) -> Array:
     """At the prior's centre. JAGS starts a Wishart precision at its mean."""
     model, state = system.model, system.model.blank(system.width)
-    count = model.within if model.known_errors else model.mixing
+    count = model.within_at if model.known_errors else model.mixing_at
     state[:count] = [prior_centre(law) for law in model.priors[:count]]
     for term in model.terms:
         if term.law:
@@ -158,15 +158,15 @@ def near_singular(system: System, outline: Outline, state: Array) -> str | None:
 def obstacle(system: System, outline: Outline, steps: Sequence[Step], origin: Origin) -> str | None:
     """Why these steps cannot run from this origin, if they cannot."""
     model, state = system.model, origin.state
-    variances = state[np.r_[model.variances, model.mixing]]
-    root, largest = model.counts[model.within] ** 0.5, math.sqrt(variances.max())
+    variances = state[np.r_[model.variances, model.mixing_at]]
+    root, largest = model.counts[model.within_at] ** 0.5, math.sqrt(variances.max())
     # Terms that cancel in the fitted values are rounded all the same.
     fitted = np.linalg.norm(abs(system.data) @ abs(state)) / root
     if reason := out_of_reach(variances, max(fitted, largest), FARTHEST):
         return reason
     if len(model.links):
         deviations = max(
-            np.linalg.norm(system.rows[: system.edges[model.mixing]] @ state) / root, largest
+            np.linalg.norm(system.rows[: system.edges[model.mixing_at]] @ state) / root, largest
         )
         if reason := out_of_reach(variances, deviations, FARTHEST_WITH_COVARIANCE):
             return reason

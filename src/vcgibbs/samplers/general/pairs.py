@@ -41,7 +41,7 @@ def _swap_partners(batch: Batch, slow: Array) -> None:
         agreement += own * partners
     in_lanes(batch.products)[CHAIN] = agreement
     for lane in range(LANES):
-        if batch.sides[lane] > TWIN and batch.products[CHAIN, lane] < 0:
+        if batch.running[lane] > TWIN and batch.products[CHAIN, lane] < 0:
             one, other = batch.states[PARTNER, :, lane], batch.states[TWIN_PARTNER, :, lane]
             for j in range(len(one)):
                 one[j], other[j] = other[j], one[j]
@@ -53,15 +53,15 @@ def _count_sides(batch: Batch, in_hand: Array) -> int:
     most = 0
     for lane in range(LANES):
         if in_hand[lane] == IDLE:
-            batch.sides[lane] = 0
+            batch.running[lane] = 0
         elif len(batch.states) == 2 or _has_met(batch, CHAIN, lane) or _has_met(batch, TWIN, lane):
-            batch.sides[lane] = 2  # once either pair has met there are no more swaps
+            batch.running[lane] = 2  # once either pair has met there are no more swaps
         else:
-            batch.sides[lane] = 4
-        for side in range(batch.sides[lane]):
+            batch.running[lane] = 4
+        for side in range(batch.running[lane]):
             batch.failed[side, lane] = False
-        if batch.sides[lane] > most:
-            most = batch.sides[lane]
+        if batch.running[lane] > most:
+            most = batch.running[lane]
     return most
 
 
@@ -145,7 +145,7 @@ def _empty_batch(program: Program, pair: Array) -> Batch:
     states[:] = pair[..., None]
     return Batch(
         states=states,
-        sides=np.zeros(LANES, np.int64),
+        running=np.zeros(LANES, np.int64),
         failed=np.zeros((sides, LANES), bool),
         shared=lane_zeros(draws),
         noise=lane_zeros(draws),

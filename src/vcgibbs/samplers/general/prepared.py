@@ -96,7 +96,7 @@ class PreparedSampler:
         state, model = self.system.states_of(self.centre.values), self.system.model
         if model.student:
             law = self.system.mixing_law(state)
-            state[model.mixing] = law.scale / law.shape
+            state[model.mixing_at] = law.scale / law.shape
         return state
 
     # Starts
@@ -232,7 +232,7 @@ class PreparedSampler:
             return []
         found = []
         for f in step.factors:
-            error = centre[model.within] * model.counts[f] / model.counts[model.within]
+            error = centre[model.within_at] * model.counts[f] / model.counts[model.within_at]
             # A factor that has a child in the block is fitted only to the child's effects.
             has_child = any(self.outline.is_nested(child, f) for child in step.factors)
             if centre[model.terms[f].pivots].max() > STEEPEST * error and not has_child:

@@ -106,7 +106,7 @@ class Program(NamedTuple):
 
 def _variances(system: System) -> Variances:
     model, data, own = system.model, system.data, []
-    for v, rows in enumerate(system.row_ranges[: model.one]):
+    for v, rows in enumerate(system.row_ranges[: model.one_at]):
         effects = system.effects[v] if v in model.factors else slice(0, 0)
         own.append((model.counts[v], rows.start, rows.stop, effects.start, effects.stop))
     form = sparse.csr_array((0, system.width))
@@ -116,7 +116,7 @@ def _variances(system: System) -> Variances:
     return Variances(
         priors=np.array(model.priors, dtype=float),
         own=records(VarianceRows, own),
-        within=model.within,
+        within=model.within_at,
         rows=by_rows(system.rows),
         residual_form=by_rows(form),
     )

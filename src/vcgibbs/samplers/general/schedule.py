@@ -96,8 +96,8 @@ def _lines(
                 )
             continue
         reads = _variances_read(system, [part for part in parts if part.step in positions])
-        if mixing_is_due and model.mixing in reads:
-            lines.append(_Line(Instruction(VARIANCE, model.mixing), []))
+        if mixing_is_due and model.mixing_at in reads:
+            lines.append(_Line(Instruction(VARIANCE, model.mixing_at), []))
             mixing_is_due = False
         first, moves_done = moves_done, moves_done + len(positions)
         instruction = Instruction(MOVES, first_move=first, stop_move=moves_done, meets=meets)
@@ -107,7 +107,7 @@ def _lines(
 
 def _meeting_in_variances(system: System, lines: Sequence[_Line]) -> list[Instruction]:
     """Going back from the end, a draw must meet if its value is kept or a meeting relies on it."""
-    must_be_equal, found = set(range(system.model.one)), []
+    must_be_equal, found = set(range(system.model.one_at)), []
     for instruction, _, reads in reversed(lines):
         if instruction.action == MOVES:
             if instruction.meets:

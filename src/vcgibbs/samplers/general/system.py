@@ -78,7 +78,7 @@ class System:
         """The rows of its copies that are in use between iterations, indexed (row, copy)."""
         firsts = np.array(self.firsts_of(remainder))
         copies = np.arange(len(firsts))
-        of_data = self.edges[self.model.within] + np.array(remainder.rows)
+        of_data = self.edges[self.model.within_at] + np.array(remainder.rows)
         of_effects = firsts[:, None] - self.effects[0].start + copies
         return np.vstack([of_effects, of_data[:, None] + len(of_data) * copies])
 
@@ -145,7 +145,7 @@ class System:
     @property
     def data(self) -> sparse.csr_array:
         """The rows whose deviations are the fitted values less the response."""
-        return self.by_variance[self.model.within]
+        return self.by_variance[self.model.within_at]
 
     @cached_property
     def lengths(self) -> Array:
@@ -180,7 +180,7 @@ class System:
 
     def mixing_law(self, states: Array) -> VarianceLaw:
         """That of the mixing variance in these states, given their coefficients."""
-        law, row = self.model.priors[self.model.mixing], self.by_variance[self.model.mixing]
+        law, row = self.model.priors[self.model.mixing_at], self.by_variance[self.model.mixing_at]
         return VarianceLaw(law.shape + 0.5, law.scale + np.square(row @ states.T)[0] / 2)
 
     def states_of(self, values: Array) -> Array:
@@ -201,14 +201,14 @@ def _make_system(model: ScaledModel, layout: Reduction) -> System:
 
     x, y = layout.columns[:, : len(model.means)], layout.columns[:, -1:] / model.unit
     before_effects = np.zeros((len(y), first_effect))
-    before_effects[:, [model.one]], before_effects[:, model.coefficients] = -y, x
+    before_effects[:, [model.one_at]], before_effects[:, model.coefficients] = -y, x
     data = sparse.hstack([sparse.csr_array(before_effects), *layout.z])
     if model.known_errors:  # the layout's rows are over the errors, which are in the data's units
         data = model.unit * data
 
     priors = np.zeros((len(model.prior_rows), width))
     priors[:, model.coefficients] = model.prior_rows[:, :-1]
-    priors[:, model.one] = model.prior_rows[:, -1]
+    priors[:, model.one_at] = model.prior_rows[:, -1]
     student_rows = 1 if model.student else 0
     return System(
         model,

@@ -44,7 +44,7 @@ def mirror_images(system: System, span: Array, states: Array, rng: Generator) ->
     model, states = system.model, states.copy()
     if model.student:
         law = system.mixing_law(states)
-        states[:, model.mixing] = law.scale / rng.standard_gamma(law.shape, len(states))
+        states[:, model.mixing_at] = law.scale / rng.standard_gamma(law.shape, len(states))
     # The span is the D of a move, and these are its A and H, as in `matrices`.
     deviations = system.rows @ span
     a = np.array([deviations[left].T @ deviations[right] for left, right in system.forms])
