@@ -35,7 +35,9 @@ HORIZON = 5000  # of the closed form
 # A chain that is slow to spread has a distance that falls gently through ε, and so needs more
 # pairs for as narrow a bracket than one that is slow to arrive.
 MORE_PAIRS = 7  # times as many again, if all of its time is for spreading
-WARM_WORK = 0.3  # its share; the findings are about the dispersed start
+# These two are slow to spread on nearly every design, so they get more pairs only where asked.
+ALWAYS_SLOW = ("mu_plus_b", "non_centred")
+WARM_WORK = 0.1  # its share; the findings are about the dispersed start
 
 
 def engine_on(data: Balanced | Design, prior: Mapping[str, Any]) -> Engine:
@@ -79,6 +81,8 @@ def _rows(
             allowed = round(max(times, 1) * pairs * (1 + MORE_PAIRS * spreading)), times * work
             if start == "warm":
                 allowed = pairs, WARM_WORK * work
+            elif sampler in ALWAYS_SLOW and sampler not in effort:
+                allowed = 2 * pairs, work
             ends = _timed(chain, predicted, pairs, *allowed, seed, "designs", *cell, sampler, start)
         status = "not run" if ends is None else "measured" if ends.upper else "censored"
         lower, upper = ends or (None, None)
