@@ -83,6 +83,6 @@ def budget_for(task: Task, mean_time: float, others: float, settings: Settings) 
         pairs = max(pairs, enough, min(affordable, effort * spare * enough))
     pilot = min(pairs, max(PILOT_SHARE * pairs, SMALLEST_PILOT), LARGEST_PILOT)
     # If some pairs never meet, a pilot follows all of its own to the cap.
-    longest = horizon(task, settings)
-    cap = min(longest, max(longest * FEW_PAIRS / pilot, LONG_TAIL * mean_time))
+    for_pilot = effort * _longest(task) * FEW_PAIRS / pilot
+    cap = min(horizon(task, settings), max(for_pilot, LONG_TAIL * mean_time))
     return Budget(int(pairs), int(pilot), int(cap), brief=True)
